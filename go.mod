@@ -1,0 +1,3 @@
+module github.com/mach/mach
+
+go 1.26
