@@ -1,3 +1,5 @@
 module github.com/mach/mach
 
-go 1.26
+go 1.26.0
+
+require golang.org/x/sys v0.51.0

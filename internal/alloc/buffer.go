@@ -1,0 +1,82 @@
+package alloc
+
+import (
+	"math/bits"
+	"sync"
+)
+
+// smallBuffer is the size of the memory that a [Buffer] owns between calls.
+const smallBuffer = 32 << 10
+
+// largeBuffers has a pool for each power of two. A call looks only in the pools
+// that it needs, so the collector soon frees what one huge value left behind.
+var largeBuffers [bits.UintSize]sync.Pool
+
+// Buffer is working memory for output of unknown size. The zero value is ready.
+type Buffer struct {
+	// B is the output so far. Callers may append to it.
+	B []byte
+
+	small []byte
+	large *[]byte // borrowed from largeBuffers
+	last  int     // the size of the previous output that outgrew small
+}
+
+// Reserve makes room for n more bytes.
+func (b *Buffer) Reserve(n int) {
+	if n > cap(b.B)-len(b.B) {
+		b.grow(len(b.B) + n)
+	}
+}
+
+func (b *Buffer) grow(size int) {
+	if b.B == nil && size <= smallBuffer {
+		b.small = make([]byte, 0, smallBuffer)
+		b.B = b.small
+		return
+	}
+	// Outputs tend to repeat their size, which saves the copies on the way there.
+	class := bits.Len(uint(max(size, min(b.last, 64*size), 2*smallBuffer) - 1))
+	large, _ := largeBuffers[class].Get().(*[]byte)
+	if large == nil {
+		large = new(Uncleared(1 << class)[: 0 : 1<<class])
+	}
+	grown := (*large)[:len(b.B)]
+	Copy(grown, b.B)
+	b.giveBack()
+	b.B, b.large = grown, large
+}
+
+func (b *Buffer) giveBack() {
+	if b.large != nil {
+		largeBuffers[bits.Len(uint(cap(*b.large)-1))].Put(b.large)
+		b.large = nil
+	}
+}
+
+// Reset empties the buffer and gives up any large memory.
+func (b *Buffer) Reset() {
+	if cap(b.B) == cap(b.small) {
+		b.B = b.B[:0]
+		return
+	}
+	b.last = len(b.B)
+	b.giveBack()
+	b.B = b.small
+}
+
+// AppendTo appends the output to dst with at most one allocation.
+func (b *Buffer) AppendTo(dst []byte) []byte {
+	if len(b.B) <= copyPiece {
+		return append(dst, b.B...)
+	}
+	size := len(dst) + len(b.B)
+	if size > cap(dst) {
+		grown := Uncleared(size + len(dst)/4)
+		clear(grown[size:cap(grown)])
+		Copy(grown[:len(dst)], dst)
+		dst = grown[:len(dst)]
+	}
+	Copy(dst[len(dst):size], b.B)
+	return dst[:size]
+}

@@ -1,0 +1,102 @@
+package alloc
+
+import (
+	"reflect"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/mach/mach/internal/plan"
+)
+
+// Use says how generated code takes memory from a [Slot].
+type Use uint8
+
+const (
+	// Slab memory is cut up into slice elements or single values.
+	Slab Use = iota
+	// Objects are allocated one by one, and the span lists their addresses.
+	Objects
+	// Entries are working memory, which is cleared and used again.
+	Entries
+)
+
+// Levels is how many slots a nesting class has, one for each depth in turn.
+const Levels = 8
+
+// Traits are the parts of a class other than its type.
+type Traits struct {
+	Use Use
+	// Nests is set if a run of values may contain another run of the class.
+	Nests bool
+	// Exposed is set if user code is handed addresses within the values. Their
+	// memory is then never cleared or used twice.
+	Exposed bool
+}
+
+// Class is a type that generated code allocates. It has the same slots in every arena.
+type Class struct {
+	*plan.Type
+	Traits
+	Slot int // the first of its slots
+
+	slice *plan.Type
+}
+
+var (
+	classes   plan.Cache[Class]
+	slotCount atomic.Int64
+)
+
+// ClassOf returns the class of t, which must not have size zero.
+func ClassOf(t *plan.Type, traits Traits) *Class {
+	variant, slots := uint64(traits.Use), 1
+	if traits.Nests {
+		variant, slots = variant|1<<8, Levels
+	}
+	if traits.Exposed {
+		variant |= 1 << 9
+	}
+	return classes.GetOrBuild(plan.Key{Type: plan.TypeWord(t.Type), Variant: variant}, func() *Class {
+		return &Class{t, traits, int(slotCount.Add(int64(slots))) - slots, plan.TypeOf(reflect.SliceOf(t.Type))}
+	})
+}
+
+// SlotAt returns the slot for a run that starts in a frame of the given depth.
+func (c *Class) SlotAt(depth uintptr) int {
+	if c.Nests {
+		return c.Slot + int(depth%Levels)
+	}
+	return c.Slot
+}
+
+// view returns n values at p as a slice, which is valid until the header is used again.
+func (c *Class) view(header *plan.Slice, p unsafe.Pointer, n int) reflect.Value {
+	*header = plan.Slice{Data: p, Len: n, Cap: n}
+	return c.slice.ValueAt(unsafe.Pointer(header))
+}
+
+// allocate returns kept, zeroed memory for at least n values.
+func (a *Arena) allocate(c *Class, n int) (p unsafe.Pointer, capacity int) {
+	h := &a.headers[0]
+	c.view(h, nil, 0).Grow(n)
+	p, capacity, h.Data = h.Data, h.Cap, nil
+	a.Keep(p)
+	return p, capacity
+}
+
+// move copies n values and, unless user code may still refer to the originals,
+// clears those. With a nil dst it only clears.
+func (a *Arena) move(c *Class, dst, src unsafe.Pointer, n int) {
+	step := max(1, int(copyPiece/c.Bytes))
+	for done := 0; done < n; done += step {
+		offset := uintptr(done) * c.Bytes
+		from := c.view(&a.headers[0], unsafe.Add(src, offset), min(step, n-done))
+		if dst != nil {
+			reflect.Copy(c.view(&a.headers[1], unsafe.Add(dst, offset), from.Len()), from)
+		}
+		if !c.Exposed {
+			from.Clear()
+		}
+	}
+	a.headers[0].Data, a.headers[1].Data = nil, nil
+}

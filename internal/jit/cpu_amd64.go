@@ -1,0 +1,26 @@
+package jit
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/mach/mach/internal/jit/amd64"
+	"github.com/mach/mach/internal/jit/ir"
+)
+
+const vectorWidth = amd64.Width
+
+func lower(p ir.Program, origin uintptr) ir.Image { return amd64.Lower(p, origin) }
+
+func missingCPU() string {
+	// x/sys/cpu does not report LZCNT, which every CPU with BMI2 has.
+	if x := &cpu.X86; x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT {
+		return ""
+	}
+	return "the CPU lacks AVX2 or BMI2"
+}
+
+// enter loads the registers from m, runs the code at pc until it exits, saves the
+// registers and returns the exit's reason. m escapes, as generated code requires.
+func enter(m *Machine, pc uintptr) unsafe.Pointer

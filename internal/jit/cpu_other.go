@@ -1,0 +1,18 @@
+//go:build !amd64
+
+package jit
+
+import (
+	"runtime"
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit/ir"
+)
+
+const vectorWidth = 16
+
+func missingCPU() string { return "there is no back end for " + runtime.GOARCH }
+
+func lower(ir.Program, uintptr) ir.Image { panic(missingCPU()) }
+
+func enter(*Machine, uintptr) unsafe.Pointer { panic(missingCPU()) }

@@ -1,0 +1,63 @@
+// Package jit turns IR programs into executable code and runs it. It knows no
+// format. docs/architecture.md gives the rules that generated code must keep.
+package jit
+
+import (
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mach/mach/internal/jit/ir"
+)
+
+const (
+	undecided = iota
+	on
+	off
+)
+
+var mode atomic.Int32
+
+// unavailable returns why generated code cannot run, or "" if it can.
+var unavailable = sync.OnceValue(func() string {
+	switch {
+	case os.Getenv("MACH_JIT") == "off":
+		return "MACH_JIT=off is set"
+	case raceEnabled:
+		return "the race detector is on"
+	}
+	if reason := missingCPU(); reason != "" {
+		return reason
+	}
+	e := &Emitter{Builder: NewBuilder()}
+	e.Resolve(&fromGo.Next, e.Here())
+	e.Exit(ir.Imm(0))
+	if _, err := e.Load("return to Go"); err != nil {
+		return err.Error()
+	}
+	return ""
+})
+
+// Enabled reports whether formats should use generated code.
+func Enabled() bool { return mode.Load() == on || decide() }
+
+func decide() bool {
+	if mode.Load() == undecided {
+		next := int32(off)
+		if unavailable() == "" {
+			next = on
+		}
+		mode.CompareAndSwap(undecided, next)
+	}
+	return mode.Load() == on
+}
+
+// Suspend selects the Go engines until resume is called, so that one test
+// process can compare them with generated code.
+func Suspend() (resume func()) {
+	previous := mode.Swap(off)
+	return func() { mode.Store(previous) }
+}
+
+// NewBuilder returns a builder for this CPU.
+func NewBuilder() *ir.Builder { return ir.NewBuilder(vectorWidth) }

@@ -1,0 +1,83 @@
+package kernel
+
+import . "github.com/mach/mach/internal/jit/ir"
+
+// utf8Faults lists the wrong pairs of neighbouring bytes, as sets of the first
+// byte's high and low nibbles and of the second byte's high nibble. Each gets one
+// bit in three lookup tables: the method of Keiser and Lemire, "Validating UTF-8
+// In Less Than One Instruction Per Byte" (2021).
+var utf8Faults = [8][3]uint16{
+	{0xF000, 0xFFFF, 0xF0FF}, // a lead byte without a continuation
+	{0x00FF, 0xFFFF, 0x0F00}, // a continuation after ASCII
+	{0x1000, 0x0003, 0x0F00}, // overlong: C0 or C1
+	{0x4000, 0x0001, 0x0300}, // overlong: E0 80 to E0 9F
+	{0x4000, 0x2000, 0x0C00}, // surrogate: ED A0 to ED BF
+	{0x8000, 0xFFE1, 0x0100}, // overlong F0 8x, or too large from F5 8x
+	{0x8000, 0xFFF0, 0x0E00}, // too large: from F4 90
+	{0x0F00, 0xFFFF, 0x0F00}, // two continuations: right exactly in the third and fourth byte
+}
+
+func utf8Table(part int) (table Lanes) {
+	for bit, sets := range utf8Faults {
+		for nibble := range table {
+			table[nibble] |= byte(sets[part]>>nibble&1) << bit
+		}
+	}
+	return table
+}
+
+// CheckUTF8 goes to invalid unless the bytes from start to end are whole, valid
+// characters. With noSeparators, U+2028 and U+2029 count as invalid too. It reads up
+// to one vector past end, needs three temporaries and keeps A and B.
+func CheckUTF8(b *Builder, start, end Reg, noSeparators bool, invalid Label) {
+	defer b.Scope()()
+	at, missing := b.Temp(), b.Temp()
+	text, previous, faults := b.Vec(), b.Vec(), b.Vec()
+	carry, back1, back2, t, u := b.Vec(), b.Vec(), b.Vec(), b.Vec(), b.Vec()
+	block := func() {
+		b.VCarry(carry, previous, text)
+		b.VShiftIn(back1, text, carry, 1)
+		b.VShiftIn(back2, text, carry, 2)
+		b.VShiftIn(carry, text, carry, 3)
+		b.VMov(previous, text)
+		if noSeparators {
+			b.VOr(t, text, Splat(1))
+			b.VEqual(t, t, Splat(0xA9))
+			b.VEqual(u, back1, Splat(0x80))
+			b.VAnd(t, t, u)
+			b.VEqual(u, back2, Splat(0xE2))
+			b.VAnd(t, t, u)
+			b.VOr(faults, faults, t)
+		}
+		b.VHighNibble(t, back1)
+		b.VShuffle(t, utf8Table(0), t)
+		b.VAnd(u, back1, Splat(0x0F))
+		b.VShuffle(u, utf8Table(1), u)
+		b.VAnd(t, t, u)
+		b.VHighNibble(u, text)
+		b.VShuffle(u, utf8Table(2), u)
+		b.VAnd(t, t, u)
+		b.VSubFloor(back2, back2, Splat(0xE0-0x80))
+		b.VSubFloor(carry, carry, Splat(0xF0-0x80))
+		b.VOr(u, back2, carry)
+		b.VAnd(u, u, Splat(0x80))
+		b.VXor(t, t, u)
+		b.VOr(faults, faults, t)
+	}
+
+	b.VXor(previous, previous, previous)
+	b.VXor(faults, faults, faults)
+	b.Mov(at, start)
+	next := b.Here()
+	b.VMov(text, At(at, 0))
+	b.Sub(missing, at, end)
+	b.When(missing, GT, Imm(-b.Width), func() {
+		// The last block is padded with at least one zero, which ends any open character.
+		b.VMov(t, loadTables(b).lanesFrom(missing))
+		b.VAndNot(text, text, t)
+	})
+	block()
+	b.Add(at, at, Imm(b.Width))
+	b.If(at, BelowEq, end, next)
+	b.VIf(faults, AnyBits, invalid)
+}
