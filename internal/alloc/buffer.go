@@ -8,9 +8,20 @@ import (
 // smallBuffer is the size of the memory that a [Buffer] owns between calls.
 const smallBuffer = 32 << 10
 
-// largeBuffers has a pool for each power of two. A call looks only in the pools
+// buffers has a pool for each power of two. A call looks only in the pools
 // that it needs, so the collector soon frees what one huge value left behind.
-var largeBuffers [bits.UintSize]sync.Pool
+var buffers [bits.UintSize]sync.Pool
+
+// Borrow returns size bytes, a power of two, of any content.
+func Borrow(size int) *[]byte {
+	if b, ok := buffers[bits.TrailingZeros(uint(size))].Get().(*[]byte); ok {
+		return b
+	}
+	return new(Uncleared(size)[:size:size])
+}
+
+// GiveBack ends the use of a result of [Borrow].
+func GiveBack(b *[]byte) { buffers[bits.TrailingZeros(uint(len(*b)))].Put(b) }
 
 // Buffer is working memory for output of unknown size. The zero value is ready.
 type Buffer struct {
@@ -18,7 +29,7 @@ type Buffer struct {
 	B []byte
 
 	small []byte
-	large *[]byte // borrowed from largeBuffers
+	large *[]byte // borrowed from buffers
 	last  int     // the size of the previous output that outgrew small
 }
 
@@ -36,11 +47,7 @@ func (b *Buffer) grow(size int) {
 		return
 	}
 	// Outputs tend to repeat their size, which saves the copies on the way there.
-	class := bits.Len(uint(max(size, min(b.last, 64*size), 2*smallBuffer) - 1))
-	large, _ := largeBuffers[class].Get().(*[]byte)
-	if large == nil {
-		large = new(Uncleared(1 << class)[: 0 : 1<<class])
-	}
+	large := Borrow(1 << bits.Len(uint(max(size, min(b.last, 64*size), 2*smallBuffer)-1)))
 	grown := (*large)[:len(b.B)]
 	Copy(grown, b.B)
 	b.giveBack()
@@ -49,7 +56,7 @@ func (b *Buffer) grow(size int) {
 
 func (b *Buffer) giveBack() {
 	if b.large != nil {
-		largeBuffers[bits.Len(uint(cap(*b.large)-1))].Put(b.large)
+		GiveBack(b.large)
 		b.large = nil
 	}
 }

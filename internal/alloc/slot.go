@@ -129,7 +129,7 @@ func (a *Arena) Settle(c *Class, slot int, r Run) plan.Slice {
 
 // Recycle clears a run of [Entries] and gives its room back to the slot.
 func (a *Arena) Recycle(c *Class, slot int, r Run) {
-	if c.Exposed || r.End-r.Start > keptBytes {
+	if c.Exposed || r.End == r.Start || r.End-r.Start > keptBytes {
 		return
 	}
 	s := &a.slots[slot]

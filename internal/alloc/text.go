@@ -10,7 +10,7 @@ import (
 
 const (
 	// TextSlack is how far past [Arena.Text] a wide store may reach.
-	TextSlack = 40
+	TextSlack = 48
 	// ownText is the size from which a text that does not fit the current chunk
 	// gets memory of its own, which bounds what is wasted at the end of a chunk.
 	ownText = ChunkSize / 8
@@ -88,3 +88,6 @@ func Copy(dst, src []byte) {
 //
 //go:noinline
 func copyOnePiece(dst, src []byte) { copy(dst, src[:copyPiece]) }
+
+// ExpectsText reports whether the previous call that had a chunk used it.
+func (a *Arena) ExpectsText() bool { return a.text.last > 0 }

@@ -21,6 +21,8 @@ type Field struct {
 	Embedded []string
 	// Exported is false for an embedded struct of unexported type that a tag names.
 	Exported bool
+	// Tagged reports whether the name comes from the tag.
+	Tagged bool
 
 	index []int
 }
@@ -90,14 +92,13 @@ func Fields(t reflect.Type, readTag func(reflect.StructField) Tag) []Field {
 				case inner != nil && f.Name == "":
 					next = flatten(next, expanded, f, sf, inner)
 				default:
-					tagged := f.Name != ""
-					if !tagged {
+					if f.Tagged = f.Name != ""; !f.Tagged {
 						f.Name = sf.Name
 					}
 					if rivals[f.Name] == nil {
 						rivals[f.Name] = new(contest)
 					}
-					rivals[f.Name].enter(f, tagged, parent.repeated)
+					rivals[f.Name].enter(f, parent.repeated)
 				}
 			}
 		}
@@ -157,15 +158,15 @@ func flatten(next []*embedding, expanded map[reflect.Type]bool, f Field, sf refl
 
 // contest decides among the fields of one name at one depth.
 type contest struct {
-	best         *Field
-	tagged, tied bool
+	best *Field
+	tied bool
 }
 
-func (c *contest) enter(f Field, tagged, repeated bool) {
+func (c *contest) enter(f Field, repeated bool) {
 	switch {
-	case c.best == nil || tagged && !c.tagged:
-		*c = contest{&f, tagged, repeated}
-	case tagged == c.tagged:
+	case c.best == nil || f.Tagged && !c.best.Tagged:
+		*c = contest{&f, repeated}
+	case f.Tagged == c.best.Tagged:
 		c.tied = true
 	}
 }

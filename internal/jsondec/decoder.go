@@ -1,0 +1,188 @@
+package jsondec
+
+import (
+	"encoding/json"
+	"errors"
+	"reflect"
+	"sync"
+	"unsafe"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jsonscan"
+	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/kernel"
+)
+
+// keptScratch bounds the scratch text that stays with a pooled decoder.
+const keptScratch = 256 << 10
+
+// decoder is the state of one call. Generated code sees it through ir.State.
+type decoder struct {
+	arena alloc.Arena
+	Options
+
+	// checked is set once the whole input is known to be acceptable. Until then
+	// only the root has been written to, and that can be undone.
+	checked    bool
+	depthLimit int // how deep generated code may go
+	valueStart int // where generated code began to skip a value that it will keep
+	zones      kernel.Zones
+	keys       keyTable
+
+	extent    extent
+	generated bool
+	level     int // the first free frame of the nesting stack
+	pos       int // the engine's place in the input
+	saved     error
+	path      []step
+	scratch   []byte
+	snapshot  []byte
+	exit      exit
+	exits     int
+}
+
+// machine joins the two, since a [jsonscan.Machine] must come first and is large.
+type machine struct {
+	jsonscan.Machine
+	decoder
+}
+
+// extent says how the value relates to the input.
+type extent uint8
+
+const (
+	whole     extent = iota // the input must be one value
+	validated               // the input is one valid value
+	leading                 // the input may begin with a complete value
+)
+
+// errRejected stops decoding when the input turns out not to be acceptable.
+var errRejected = errors.New("json: input rejected")
+
+var machines = sync.Pool{New: func() any { return new(machine) }}
+
+// Unmarshal decodes the one value in data into the target of the pointer v.
+func Unmarshal(data []byte, v any, o *Options) error {
+	_, err := decode(data, v, o, whole)
+	return err
+}
+
+// UnmarshalValid is like [Unmarshal] for text that is known to be valid.
+func UnmarshalValid(data []byte, v any, o *Options) error {
+	_, err := decode(data, v, o, validated)
+	return err
+}
+
+// UnmarshalLeading decodes the array, object or string at the start of data, and
+// returns its end. It returns 0, having changed nothing, unless that value is
+// complete and acceptable.
+func UnmarshalLeading(data []byte, v any, o *Options) (int, error) {
+	return decode(data, v, o, leading)
+}
+
+// decode leaves its machine to the collector if user code panics.
+func decode(data []byte, v any, o *Options, e extent) (int, error) {
+	d := machines.Get().(*machine)
+	end, err := d.decode(data, v, o, e)
+	machines.Put(d)
+	return end, err
+}
+
+func (d *machine) decode(data []byte, v any, o *Options, e extent) (end int, err error) {
+	d.Options, d.extent, d.checked, d.depthLimit = *o, e, false, o.MaxDepth
+	d.SetInput(data)
+	d.arena.Begin(len(data))
+	d.keys.begin()
+	d.generated = jit.Enabled() && kernelsReady()
+	d.pos = jsonwire.SkipSpace(data, 0)
+
+	pointer, p := pointerNode(v, o.Flags, o.Custom)
+	switch {
+	case p == nil:
+		if err = d.check(); err == nil {
+			d.pos, err = len(d.Data), &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
+		}
+	case d.generated:
+		err = d.runRoot(pointer, p)
+	default:
+		if err = d.check(); err == nil {
+			err = d.value(pointer.in().elem, p, pointer)
+		}
+	}
+
+	if end = d.pos; d.checked {
+		end = len(d.Data)
+	}
+	if err == nil {
+		err = d.saved
+	} else if err == errRejected {
+		end, err = 0, d.rejection(data)
+	}
+	d.release()
+	return end, err
+}
+
+// check makes sure that the whole input is acceptable, before a step that cannot
+// be undone and before the engine, which trusts its text, reads on.
+func (d *machine) check() error {
+	if d.checked {
+		return nil
+	}
+	switch d.extent {
+	case whole:
+		if _, status := d.Validate(d.MaxDepth); status != jsonwire.Complete {
+			return errRejected
+		}
+	case leading:
+		end, status := d.Skip(0, d.MaxDepth)
+		if status != jsonwire.Complete {
+			return errRejected
+		}
+		d.SetInput(d.Data[:end])
+	}
+	if d.Flags&RejectDuplicates != 0 && jsonwire.CheckDuplicates(d.Data) != nil {
+		return errRejected
+	}
+	d.checked, d.depthLimit = true, 3*jsonwire.MaxDepth
+	return nil
+}
+
+// rejection says what is wrong with an input that was rejected.
+func (d *machine) rejection(data []byte) error {
+	if d.extent == leading {
+		return nil
+	}
+	d.SetInput(data)
+	switch at, status := d.Validate(d.MaxDepth); {
+	case status == jsonwire.TooDeep && d.MaxDepth < jsonwire.MaxDepth:
+		return jsonwire.DepthError(d.MaxDepth, int64(at))
+	case status != jsonwire.Complete:
+		return jsonwire.SyntaxError(data)
+	}
+	if err := jsonwire.CheckDuplicates(data); err != nil && d.Flags&RejectDuplicates != 0 {
+		return err
+	}
+	return errors.New("json: the input changed while it was being decoded")
+}
+
+func (d *machine) release() {
+	d.arena.Release()
+	d.Trim()
+	d.Data, d.Funcs, d.saved, d.path, d.level = nil, nil, nil, d.path[:0], 0
+	if cap(d.scratch) > keptScratch {
+		d.scratch = nil
+	}
+}
+
+// CountExits decodes like [Unmarshal] with default options, and returns how often
+// generated code returned to Go. That is 0 if the Go engine did the work.
+func CountExits(data []byte, v any) (int, error) {
+	d := machines.Get().(*machine)
+	defer machines.Put(d)
+	d.exits = 0
+	_, err := d.decode(data, v, &Options{MaxDepth: jsonwire.MaxDepth}, whole)
+	return d.exits, err
+}
+
+func pointerAt(p unsafe.Pointer) *unsafe.Pointer { return (*unsafe.Pointer)(p) }

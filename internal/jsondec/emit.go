@@ -1,0 +1,306 @@
+package jsondec
+
+import (
+	"unsafe"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsonscan"
+	"github.com/mach/mach/internal/kernel"
+	"github.com/mach/mach/internal/plan"
+)
+
+const (
+	// maxInlineCost bounds the values in a type that is emitted within another's unit.
+	maxInlineCost = 24
+	// maxInlineDepth bounds the closing brackets read without a look at Limit.
+	maxInlineDepth = 12
+	// maxOffset bounds the types whose fields are reached by a displacement.
+	maxOffset = 1 << 30
+)
+
+// entry returns the address of n's unit, or 0 if the engine must decode it.
+func (n *node) entry() uintptr {
+	if entry := n.Entry(); entry != 0 {
+		return entry
+	}
+	return n.Compile("json decode "+n.String(), func(je *jit.Emitter) {
+		e := &emitter{Emitter: je, memory: alloc.Access{Offset: arenaOffset}}
+		e.unit(n)
+	})
+}
+
+// emitter writes one unit. The code for a value starts with Cursor at it, perhaps
+// after white space, and looks at Limit before it reads.
+type emitter struct {
+	*jit.Emitter
+	memory          alloc.Access
+	scope           *scope
+	depth, maxDepth int // of JSON containers within the unit
+}
+
+// place is a value at Base+offset, with what its errors need.
+type place struct {
+	*node
+	offset   uintptr
+	declared *node
+}
+
+func placeOf(n *node, offset uintptr) place { return place{n, offset, n} }
+
+func (v place) word(i int) Mem { return At(Base, v.offset).Offset(8 * i) }
+
+func (e *emitter) unit(n *node) {
+	e.body(placeOf(n, 0))
+	e.lookAtLimit(e.Here())
+	e.ReturnFromUnit()
+	e.Prepend(func() {
+		start := e.Here()
+		e.memory.CheckSlots(e.Builder, e.exit((*machine).serveSlots, site{}, start, start))
+		if e.maxDepth > 0 {
+			e.Mov(A, jit.FrameDepth)
+			e.Add(A, A, Imm(e.maxDepth))
+			e.If(A, GT, depthLimitAt, e.exit((*machine).serveCheck, site{}, start, start))
+		}
+	})
+}
+
+type service = func(*machine, *exit) (uintptr, error)
+
+// newSite completes s for the current scope.
+func (e *emitter) newSite(serve service, s site, retry, next Label) (*site, Imm) {
+	s.serve, s.scope = serve, e.scope
+	e.Resolve(&s.Retry, retry)
+	e.Resolve(&s.Next, next)
+	return &s, jit.Hold(e.Emitter, &s)
+}
+
+// exit returns cold code that leaves for serve.
+func (e *emitter) exit(serve service, s site, retry, next Label) Label {
+	_, address := e.newSite(serve, s, retry, next)
+	return e.Cold(func() { e.Exit(address) })
+}
+
+func (v place) site() site { return site{node: v.node, offset: v.offset, declared: v.declared} }
+
+// lookAtLimit has Go move Limit if Cursor has reached it.
+func (e *emitter) lookAtLimit(retry Label) {
+	e.If(Cursor, AboveEq, Limit, e.exit((*machine).serveSeek, site{}, retry, retry))
+}
+
+// spaceOr returns cold code that skips white space and goes to retry. Anything
+// else at Cursor is a syntax error.
+func (e *emitter) spaceOr(retry Label) Label {
+	return e.Cold(func() {
+		e.lookAtLimit(retry)
+		jsonscan.SkipSpace(e.Builder, A, retry, e.exit((*machine).serveInvalid, site{}, retry, retry))
+	})
+}
+
+// enter opens a scope, and returns the function that closes it.
+func (e *emitter) enter(sc scope) (leave func()) {
+	sc.parent, e.scope = e.scope, &sc
+	return func() { e.scope = sc.parent }
+}
+
+// nest notes that the code is within one more JSON container.
+func (e *emitter) nest() (leave func()) {
+	e.depth++
+	e.maxDepth = max(e.maxDepth, e.depth)
+	return func() { e.depth-- }
+}
+
+// valueCode has the labels of one value.
+type valueCode struct {
+	start, done Label
+	// odd is for anything unexpected while Cursor is still at the start: white
+	// space, a null, Limit, or a value for the engine.
+	odd Label
+}
+
+// begin starts a value. onNull emits what a null does to it, and may be nil.
+func (e *emitter) begin(s site, onNull func()) valueCode {
+	c := valueCode{start: e.Here(), done: e.Label()}
+	c.odd = e.Cold(func() {
+		e.Try(kernels.unusual.Addr(), e.exit((*machine).serveValue, s, c.start, c.done))
+		e.If(A, EQ, Imm(0), c.start)
+		if onNull != nil {
+			onNull()
+		}
+		e.Jump(c.done)
+	})
+	e.If(Cursor, AboveEq, Limit, c.odd)
+	return c
+}
+
+// clearing returns the code that zeroes the first words of v.
+func (e *emitter) clearing(v place, words int) func() {
+	return func() {
+		for i := range words {
+			e.Store(v.word(i), Imm(0))
+		}
+	}
+}
+
+// value emits v in line if it is small, and otherwise calls its unit.
+func (e *emitter) value(v place) {
+	if e.inlines(v.node) {
+		e.body(v)
+	} else {
+		e.call(v)
+	}
+}
+
+func (e *emitter) inlines(n *node) bool {
+	switch n.kind {
+	case kindPointer:
+		return e.FreeSlots() > 0 && n.in().elem.kind != kindPointer
+	case kindStruct, kindSlice, kindArray, kindMap:
+		return e.depth < maxInlineDepth && e.FreeSlots() >= 2*runSlots && n.cost(maxInlineCost) <= maxInlineCost
+	}
+	return true
+}
+
+// cost counts the values in n, but stops once they are more than limit. A
+// recursive type always gets there.
+func (n *node) cost(limit int) int {
+	total := 1
+	switch {
+	case limit <= 0:
+	case n.kind == kindStruct:
+		for i, fields := 0, n.in().fields; i < len(fields) && total <= limit; i++ {
+			total += fields[i].node.cost(limit - total)
+		}
+	case n.kind == kindPointer || kindSlice <= n.kind && n.kind <= kindMap:
+		total += n.in().elem.cost(limit - 1)
+	}
+	return total
+}
+
+// calls reports whether the code for an n may call a unit, and so come back to itself.
+func (n *node) calls() bool {
+	if n.cost(maxInlineCost) > maxInlineCost {
+		return true
+	}
+	switch n.kind {
+	case kindStruct:
+		for i, fields := 0, n.in().fields; i < len(fields); i++ {
+			if fields[i].node.calls() {
+				return true
+			}
+		}
+	case kindPointer, kindSlice, kindArray, kindMap:
+		return n.in().elem.calls()
+	}
+	return n.kind == kindAny
+}
+
+func (e *emitter) call(v place) {
+	start, done := e.Here(), e.Label()
+	s, address := e.newSite((*machine).serveCall, v.site(), start, done)
+	e.Resolve(&s.other, done)
+	e.CallUnit(&v.Unit, v.offset, Imm(e.depth), &s.Site, e.Cold(func() { e.Exit(address) }))
+	e.Bind(done)
+}
+
+func (e *emitter) body(v place) {
+	switch k := v.kind; {
+	case v.Bytes > maxOffset:
+		e.byEngine(v.site())
+	case k == kindBool || k == kindInt || k == kindUint || k == kindFloat:
+		c := e.begin(v.site(), nil)
+		e.scalar(v.node, c.odd)
+		e.Store(v.word(0).Sized(int(v.Bytes)), A)
+		e.Bind(c.done)
+	case k == kindString:
+		c := e.begin(v.site(), nil)
+		e.text(v.flags, c.odd)
+		e.storeText(v.word(0))
+		e.Bind(c.done)
+	case k == kindNumber:
+		c := e.begin(v.site(), nil)
+		e.numberText(c.start, c.odd)
+		e.storeText(v.word(0))
+		e.Bind(c.done)
+	case k == kindTime && kernel.TimeLayoutKnown():
+		c := e.begin(v.site(), nil)
+		e.Lea(A, v.word(0))
+		e.Try(kernels.time.Addr(), c.odd)
+		e.Bind(c.done)
+	case k >= kindJSON:
+		e.method(v)
+	case k == kindPointer:
+		e.pointer(v)
+	case k == kindAny:
+		e.anyValue(v)
+	case k == kindStruct:
+		e.object(v)
+	case v.isBytes():
+		e.bytes(v)
+	case k == kindSlice && v.Elem().Size() > 0:
+		e.slice(v)
+	case k == kindArray && v.Bytes > 0:
+		e.array(v)
+	case k == kindMap && v.in().key != nil && v.in().key.kind < kindText:
+		e.mapValue(v)
+	default:
+		e.byEngine(v.site())
+	}
+}
+
+// byEngine leaves a value to Go.
+func (e *emitter) byEngine(s site) {
+	start, done := e.Here(), e.Label()
+	_, address := e.newSite((*machine).serveValue, s, start, done)
+	e.Exit(address)
+	e.Bind(done)
+}
+
+func (e *emitter) pointer(v place) {
+	elem := v.in().elem
+	if elem.Bytes == 0 || elem.kind == kindText {
+		e.byEngine(v.site())
+		return
+	}
+	c := e.begin(v.site(), e.clearing(v, 1))
+	e.If(Byte(Cursor, 0), EQ, Imm('n'), c.odd)
+	e.If(Byte(Cursor, 0), BelowEq, Imm(' '), c.odd)
+	e.target(v.word(0), elem)
+	e.within(func() { e.value(place{elem, 0, v.declared}) })
+	e.Bind(c.done)
+}
+
+// target sets A to the elem that the pointer at m points to, allocating it if need be.
+func (e *emitter) target(m Mem, elem *node) {
+	done := e.Label()
+	e.Mov(A, m)
+	e.If(A, NE, Imm(0), e.exit((*machine).serveAdopt, site{node: elem}, done, done))
+	use := alloc.Slab
+	if elem.kind >= kindText || (elem.kind == kindStruct || elem.kind == kindArray) && (elem.flags&SlabStructs == 0 || elem.exposed()) {
+		use = alloc.Objects
+	}
+	e.allocate(A, elem.Type, use, e.Here())
+	e.Store(m, A)
+	e.Bind(done)
+}
+
+// allocate sets d to a new zero value. If Go has to step in, the code goes on at retry.
+func (e *emitter) allocate(d Reg, t *plan.Type, use alloc.Use, retry Label) {
+	class := alloc.ClassOf(t, alloc.Traits{Use: use})
+	e.memory.Take(e.Builder, d, class, e.exit((*machine).serveRefill, site{class: class}, retry, retry))
+}
+
+// within emits body with Base at the address in A.
+func (e *emitter) within(body func()) {
+	slot, release := e.TakeSlots(1)
+	defer release()
+	e.Store(jit.Slot(slot), Base)
+	e.Mov(Base, A)
+	leave := e.enter(scope{slot: slot})
+	body()
+	leave()
+	e.Mov(Base, jit.Slot(slot))
+}
+
+var emptyAddress = Imm(uintptr(unsafe.Pointer(&plan.Empty)))

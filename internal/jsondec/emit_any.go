@@ -1,0 +1,125 @@
+package jsondec
+
+import (
+	"reflect"
+
+	"github.com/mach/mach/internal/alloc"
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/plan"
+)
+
+// bools is what an any that holds a bool points to.
+var bools = [2]bool{false, true}
+
+// anyValue emits an any that may already hold something.
+func (e *emitter) anyValue(v place) {
+	start, fresh, done := e.Here(), e.Label(), e.Label()
+	s, address := e.newSite((*machine).serveOccupied, v.site(), start, done)
+	e.Resolve(&s.other, fresh)
+	e.If(v.word(0), NE, Imm(0), e.Cold(func() { e.Exit(address) }))
+	if e.scope == nil && e.depth == 0 {
+		e.Bind(fresh)
+		e.anyScalarOr(v, e.anyContainer)
+	} else {
+		// Most such fields are null, so the rest is left to the unit for any.
+		e.When(Cursor, Below, Limit, func() {
+			e.When(At(Cursor, 0).Sized(4), EQ, Text("null"), func() {
+				e.Add(Cursor, Cursor, Imm(4))
+				e.Jump(done)
+			})
+		})
+		e.Bind(fresh)
+		e.call(v)
+	}
+	e.Bind(done)
+}
+
+// setAny stores a value of type t, whose data word is in data.
+func (e *emitter) setAny(v place, t reflect.Type, data Operand) {
+	e.Store(v.word(1), data)
+	e.Store(v.word(0), Imm(uintptr(plan.TypeWord(plan.TypeOf(t).Type))))
+}
+
+// boxed emits read, which leaves a scalar in A, and puts that in a new t at B.
+func (e *emitter) boxed(t *plan.Type, retry Label, read func()) {
+	// The room is secured first, so that nothing is read twice.
+	class := alloc.ClassOf(t, alloc.Traits{})
+	empty := e.exit((*machine).serveRefill, site{class: class}, retry, retry)
+	e.memory.Need(e.Builder, class, empty)
+	read()
+	e.memory.Take(e.Builder, B, class, empty)
+	e.Store(At(B, 0).Sized(int(t.Bytes)), A)
+}
+
+// anyScalarOr emits the scalars of an any, and has container emit the rest.
+func (e *emitter) anyScalarOr(v place, container func(v place, done Label)) {
+	c := e.begin(v.site(), e.clearing(v, 2))
+	boxText := func(t reflect.Type) {
+		defer e.Scope()()
+		box := e.Temp()
+		e.allocate(box, plan.TypeOf(t), alloc.Slab, e.Here())
+		e.storeText(At(box, 0))
+		e.setAny(v, t, box)
+		e.Jump(c.done)
+	}
+	number := func(t reflect.Type, decline Label) {
+		n := nodeOf(t, 0, nil)
+		e.boxed(n.Type, c.start, func() { e.scalar(n, decline) })
+		e.setAny(v, t, B)
+		e.Jump(c.done)
+	}
+
+	notText := e.Label()
+	e.text(v.flags, notText)
+	boxText(reflect.TypeFor[string]())
+	e.Bind(notText)
+	e.When(Byte(Cursor, 0), BelowEq, Imm('9'), func() {
+		if v.flags&NumbersAsText != 0 {
+			e.numberText(c.start, c.odd)
+			boxText(numberType)
+			return
+		}
+		if v.flags&NumbersAsInt64 != 0 {
+			notInteger := e.Label()
+			e.If(At(Cursor, 0).Sized(2), EQ, Text("-0"), notInteger)
+			number(reflect.TypeFor[int64](), notInteger)
+			e.Bind(notInteger)
+		}
+		number(reflect.TypeFor[float64](), c.odd)
+	})
+	e.Mov(A, Byte(Cursor, 0))
+	e.Or(A, A, Imm('{'^'['))
+	e.When(A, NE, Imm('{'), func() {
+		e.scalar(nodeOf(reflect.TypeFor[bool](), 0, nil), c.odd)
+		e.Add(A, A, Addr(&bools))
+		e.setAny(v, reflect.TypeFor[bool](), A)
+		e.Jump(c.done)
+	})
+	container(v, c.done)
+	e.Bind(c.done)
+}
+
+// anyContainer decodes the array or object at Cursor into a new []any or map[string]any.
+func (e *emitter) anyContainer(v place, done Label) {
+	e.When(Byte(Cursor, 0), EQ, Imm('{'), func() {
+		e.setAny(v, objectType, Imm(0))
+		e.members(placeOf(v.plain(objectType), v.offset+8), done)
+	})
+	list := v.plain(listType)
+	e.allocate(A, list.Type, alloc.Slab, e.Here())
+	e.setAny(v, listType, A)
+	e.within(func() {
+		filled := e.Label()
+		e.elements(placeOf(list, 0), filled, true, e.item)
+		e.Bind(filled)
+	})
+}
+
+// item emits an element or map value that starts out as zero.
+func (e *emitter) item(v place) {
+	if v.kind != kindAny {
+		e.value(v)
+		return
+	}
+	e.anyScalarOr(v, func(v place, _ Label) { e.call(v) })
+}

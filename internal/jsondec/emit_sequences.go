@@ -1,0 +1,188 @@
+package jsondec
+
+import (
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsonscan"
+	"github.com/mach/mach/internal/plan"
+)
+
+// runCode emits a run: the items of a slice or map, decoded side by side with Base
+// at the current one.
+type runCode struct {
+	*emitter
+	class *alloc.Class
+	first int
+	end   func()
+}
+
+func (e *emitter) beginRun(v place, item *plan.Type, use alloc.Use) runCode {
+	elem := v.in().elem
+	class := alloc.ClassOf(item, alloc.Traits{Use: use, Nests: elem.calls(), Exposed: elem.exposed()})
+	first, release := e.TakeSlots(runSlots)
+	e.Store(jit.Slot(first+slotBase), Base)
+	leave := e.enter(scope{slot: first, node: v.node, offset: v.offset, class: class})
+	return runCode{e, class, first, func() { leave(); release() }}
+}
+
+func (r runCode) slot(i int) Mem { return jit.Slot(r.first + i) }
+
+// open takes whatever room the class has at hand.
+func (r runCode) open() {
+	r.memory.OpenRun(r.Builder, Base, A, r.class)
+	r.Store(r.slot(slotStart), Base)
+	r.Store(r.slot(slotEnd), A)
+}
+
+// needRoom makes sure that there is an item at Base.
+func (r runCode) needRoom() {
+	start := r.Here()
+	r.If(Base, AboveEq, r.slot(slotEnd), r.exit((*machine).serveRoom, site{}, start, start))
+}
+
+// indentation skips the white space that indented text has before an item.
+func (e *emitter) indentation() {
+	e.Rarely(Byte(Cursor, 0), BelowEq, Imm(' '), func() {
+		e.When(Cursor, Below, Limit, func() {
+			jsonscan.CountSpace(e.Builder, A, At(Cursor, 0))
+			e.Add(Cursor, Cursor, A)
+		})
+	})
+}
+
+func (e *emitter) slice(v place) {
+	c := e.begin(v.site(), e.clearing(v, 3))
+	e.If(Byte(Cursor, 0), NE, Imm('['), c.odd)
+	e.elements(v, c.done, false, e.value)
+	e.Bind(c.done)
+}
+
+// elements decodes the array at Cursor into the slice v, which is nil if fresh.
+func (e *emitter) elements(v place, done Label, fresh bool, element func(place)) {
+	defer e.nest()()
+	elem := v.in().elem
+	e.Add(Cursor, Cursor, Imm(1))
+	e.firstItem(']', e.Cold(func() {
+		e.Store(v.word(0), emptyAddress)
+		e.Store(v.word(1), Imm(0))
+		e.Store(v.word(2), Imm(0))
+		e.Jump(done)
+	}))
+
+	r := e.beginRun(v, elem.Type, alloc.Slab)
+	defer r.end()
+	next := e.Label()
+	if !fresh {
+		e.If(v.word(2), NE, Imm(0), e.Cold(func() {
+			e.Store(r.slot(slotHome), Imm(inTarget))
+			e.Mov(Base, v.word(0))
+			e.Store(r.slot(slotStart), Base)
+			e.Store(r.slot(slotEnd), Base)
+			e.Jump(next)
+		}))
+	}
+	e.Store(r.slot(slotHome), Imm(inSlab))
+	r.open()
+	e.Bind(next)
+	r.needRoom()
+	e.indentation()
+	element(placeOf(elem, 0))
+	e.Add(Base, Base, Imm(elem.Bytes))
+	e.nextItem(']', next)
+
+	length := func() {
+		e.Sub(B, Base, r.slot(slotStart))
+		alloc.Count(e.Builder, B, elem.Bytes)
+		e.Mov(Base, r.slot(slotBase))
+	}
+	e.If(r.slot(slotHome), NE, Imm(inSlab), e.Cold(func() {
+		e.If(r.slot(slotHome), EQ, Imm(spilled), e.exit((*machine).serveClose, site{}, done, done))
+		length()
+		e.Store(v.word(1), B)
+		e.Jump(done)
+	}))
+	e.Mov(A, r.slot(slotEnd))
+	e.memory.CloseRun(e.Builder, Base, A, r.class)
+	length()
+	e.Mov(A, r.slot(slotStart))
+	e.storeBytes(v)
+}
+
+func (e *emitter) array(v place) {
+	elem := v.in().elem
+	c := e.begin(v.site(), nil)
+	defer e.nest()()
+	e.If(Byte(Cursor, 0), NE, Imm('['), c.odd)
+	e.Lea(A, v.word(0))
+	e.within(func() {
+		// Cursor stays at each bracket or comma until it is clear that an element follows.
+		rest := e.exit((*machine).serveArrayRest, v.site(), c.done, c.done)
+		start := e.Here()
+		e.If(Byte(Cursor, 1), EQ, Imm(']'), rest)
+		e.Rarely(Byte(Cursor, 1), BelowEq, Imm(' '), func() {
+			jsonscan.CountSpace(e.Builder, A, At(Cursor, 1))
+			e.If(Byte(Cursor, 1).Plus(A, 1), EQ, Imm(']'), rest)
+			e.If(Byte(Cursor, 1).Plus(A, 1), BelowEq, Imm(' '), rest)
+			e.Add(Cursor, Cursor, A)
+		})
+		e.Add(Cursor, Cursor, Imm(1))
+		e.value(placeOf(elem, 0))
+		e.Add(Base, Base, Imm(elem.Bytes))
+
+		after := e.Here()
+		e.If(Byte(Cursor, 0), BelowEq, Imm(' '), e.spaceOr(after))
+		e.Sub(A, Base, jit.Slot(e.scope.slot))
+		e.When(A, NE, Imm(v.offset+v.Bytes), func() {
+			e.If(Byte(Cursor, 0), NE, Imm(','), rest)
+			e.If(Cursor, Below, Limit, start)
+			e.Jump(e.exit((*machine).serveSeek, site{}, after, after))
+		})
+		e.If(Byte(Cursor, 0), NE, Imm(']'), rest)
+		e.Add(Cursor, Cursor, Imm(1))
+	})
+	e.Bind(c.done)
+}
+
+func (e *emitter) mapValue(v place) {
+	c := e.begin(v.site(), e.clearing(v, 1))
+	e.If(Byte(Cursor, 0), NE, Imm('{'), c.odd)
+	e.members(v, c.done)
+	e.Bind(c.done)
+}
+
+// members collects the entries of the object at Cursor, has Go store them in the
+// map v, and goes to done.
+func (e *emitter) members(v place, done Label) {
+	defer e.nest()()
+	in := v.in()
+	e.Add(Cursor, Cursor, Imm(1))
+	r := e.beginRun(v, in.filler.Entry, alloc.Entries)
+	defer r.end()
+	r.open()
+	closed := e.exit((*machine).serveClose, site{}, done, done)
+	e.firstItem('}', closed)
+
+	next := e.Here()
+	r.needRoom()
+	e.indentation()
+	e.reachQuote(next)
+	if in.key.kind == kindInt || in.key.kind == kindUint {
+		e.quotedScalar(in.key, e.exit((*machine).serveOddKey, site{}, next, done))
+		e.Store(At(Base, 0).Sized(int(in.key.Bytes)), A)
+	} else {
+		e.text(v.flags, next)
+		if in.elem.kind == kindAny {
+			e.Call(kernels.intern.Addr())
+		}
+		e.storeText(At(Base, 0))
+	}
+	colon := e.Here()
+	e.If(Byte(Cursor, 0), NE, Imm(':'), e.spaceOr(colon))
+	e.Add(Cursor, Cursor, Imm(1))
+	e.When(Byte(Cursor, 0), EQ, Imm(' '), func() { e.Add(Cursor, Cursor, Imm(1)) })
+	e.item(placeOf(in.elem, in.filler.ValueOffset))
+	e.Add(Base, Base, Imm(in.filler.Entry.Bytes))
+	e.nextItem('}', next)
+	e.Jump(closed)
+}

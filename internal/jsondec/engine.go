@@ -1,0 +1,133 @@
+package jsondec
+
+import (
+	"bytes"
+	"unsafe"
+
+	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/plan"
+)
+
+// The engine reads valid text from d.pos. Each p below is the address of a value of
+// its node's type, which is what makes the conversions of p safe. A returned error
+// stops decoding; errors after which it goes on are saved. declared is the node
+// before any pointers were followed, which some errors name.
+
+// maxIndirections stops a cycle of pointers and interfaces in the target.
+const maxIndirections = 10000
+
+// value decodes one value, through generated code where that is worth entering.
+func (d *machine) value(n *node, p unsafe.Pointer, declared *node) error {
+	c := d.Data[d.pos]
+	n, p = d.follow(n, p, c == 'n')
+	if d.generated && (c == '{' || c == '[') && kindAny <= n.kind && n.kind <= kindStruct && n.entry() != 0 {
+		d.arena.KeepReferents(n.Type, p, 1)
+		return d.run(n, p)
+	}
+	return d.interpret(n, p, declared)
+}
+
+// follow goes through pointers, allocating those that are nil, and through
+// interfaces that hold one. For a null it stops at the first that can be set to nil.
+func (d *machine) follow(n *node, p unsafe.Pointer, null bool) (*node, unsafe.Pointer) {
+	for range maxIndirections {
+		switch n.kind {
+		case kindPointer:
+			if null {
+				return n, p
+			}
+			n = n.in().elem
+			if *pointerAt(p) == nil {
+				*pointerAt(p) = n.New()
+			}
+			p = *pointerAt(p)
+		case kindAny, kindInterface:
+			pointer, target := n.heldPointer(p)
+			if target == nil || null && pointer.in().elem.kind != kindPointer || target == p && pointer.Elem() == n.Type.Type {
+				return n, p
+			}
+			n, p = pointer.in().elem, target
+		default:
+			return n, p
+		}
+	}
+	return n, p
+}
+
+// heldPointer returns the pointer, if any, in the interface at p.
+func (n *node) heldPointer(p unsafe.Pointer) (*node, unsafe.Pointer) {
+	switch {
+	case (*plan.Interface)(p).Type == nil:
+		return nil, nil
+	case n.kind == kindAny:
+		return pointerNode(*(*any)(p), n.flags, n.custom)
+	}
+	return pointerNode(n.ValueAt(p).Interface(), n.flags, n.custom)
+}
+
+// interpret decodes one level of a value whose pointers have been followed.
+func (d *machine) interpret(n *node, p unsafe.Pointer, declared *node) error {
+	start := d.pos
+	c := d.Data[start]
+	switch {
+	case c == '{' && n.kind == kindStruct:
+		return d.object(n, p)
+	case c == '{' && n.kind == kindMap && n.in().key != nil:
+		return d.mapMembers(n, p)
+	case c == '[' && n.kind == kindSlice:
+		return d.slice(n, p)
+	case c == '[' && n.kind == kindArray:
+		return d.array(n, p, 0)
+	case c == '{' && n.kind == kindAny:
+		var m map[string]any
+		err := d.mapMembers(n.plain(objectType), unsafe.Pointer(&m))
+		*(*any)(p) = m
+		return err
+	case c == '[' && n.kind == kindAny:
+		var list []any
+		err := d.slice(n.plain(listType), unsafe.Pointer(&list))
+		*(*any)(p) = list
+		return err
+	}
+	d.skip()
+	text := d.Data[start:d.pos:d.pos]
+	switch {
+	case n.kind >= kindJSON:
+		return d.callMethod(n, p, text)
+	case c != '{' && c != '[':
+		return d.literal(n, p, declared, text, false)
+	case n.kind == kindText:
+		n = declared
+	}
+	d.mismatch(describe(c), n, start+1)
+	return nil
+}
+
+// skip moves past the value at d.pos.
+func (d *machine) skip() {
+	if c := d.Data[d.pos]; d.generated && (c == '{' || c == '[') {
+		d.pos, _ = d.Skip(d.pos, jsonwire.MaxDepth)
+	} else {
+		d.pos = jsonwire.ValueEnd(d.Data, d.pos)
+	}
+}
+
+// nextItem moves to the next element or key, or else past the container.
+func (d *machine) nextItem() (ok bool) {
+	d.pos, ok = jsonwire.NextItem(d.Data, d.pos)
+	return ok
+}
+
+// callMethod hands text to the method or function that decodes n.
+func (d *machine) callMethod(n *node, p unsafe.Pointer, text []byte) error {
+	if d.ReadOnly && n.kind != kindTime && n.kind != kindRaw {
+		text = bytes.Clone(text)
+	}
+	switch n.kind {
+	case kindFunc:
+		return d.locate(d.Funcs[n.custom.Index(n.Type.Type)](text, p))
+	case kindText:
+		return d.locate(n.text.On(p).UnmarshalText(text))
+	}
+	return d.locate(n.json.On(p).UnmarshalJSON(text))
+}

@@ -1,0 +1,173 @@
+package jsondec
+
+import (
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/plan"
+)
+
+var (
+	objectType = reflect.TypeFor[map[string]any]()
+	listType   = reflect.TypeFor[[]any]()
+)
+
+// key reads the key at d.pos and moves to its value. The result is valid until the
+// next string is read.
+func (d *machine) key() []byte {
+	end := jsonwire.StringEnd(d.Data, d.pos)
+	key, _ := jsonwire.Unquote(d.Data[d.pos:end], &d.scratch)
+	d.pos = jsonwire.MemberValue(d.Data, end)
+	return key
+}
+
+func (d *machine) object(n *node, p unsafe.Pointer) error {
+	in := n.in()
+	var seen []bool
+	if n.flags&RejectDuplicates != 0 {
+		seen = make([]bool, len(in.fields))
+	}
+	for next := 0; d.nextItem(); {
+		start, key := d.pos, d.key()
+		var f *field
+		if next < len(in.fields) && in.fields[next].Name == string(key) {
+			f = &in.fields[next]
+		} else if f = in.lookup(key); f == nil {
+			d.unknownKey(n, key)
+			d.skip()
+			continue
+		}
+		if seen != nil {
+			if seen[f.index] {
+				return &jsonwire.DuplicateKeyError{Key: string(key), Offset: int64(start)}
+			}
+			seen[f.index] = true
+		}
+		if err := d.field(f, p); err != nil {
+			return err
+		}
+		next = f.index + 1
+	}
+	return nil
+}
+
+func (d *machine) unknownKey(n *node, key []byte) {
+	if n.flags&RejectUnknown != 0 && d.saved == nil {
+		d.save(fmt.Errorf("json: unknown field %q", key))
+	}
+}
+
+// field decodes one field of the struct at p.
+func (d *machine) field(f *field, p unsafe.Pointer) (err error) {
+	for _, hop := range f.Hops {
+		embedded := pointerAt(unsafe.Add(p, hop.Offset))
+		if *embedded == nil && !hop.Exported {
+			d.save(fmt.Errorf("json: cannot set embedded pointer to unexported struct: %v", hop.Target.Type))
+			d.skip()
+			return nil
+		} else if *embedded == nil {
+			*embedded = hop.Target.New()
+		}
+		p = *embedded
+	}
+	d.path = append(d.path, step{field: f})
+	if p = unsafe.Add(p, f.Offset); f.Quoted {
+		err = d.quoted(f.node, p)
+	} else {
+		err = d.value(f.node, p, f.node)
+	}
+	d.path = d.path[:len(d.path)-1]
+	return err
+}
+
+func (d *machine) slice(n *node, p unsafe.Pointer) error {
+	elem, s := n.in().elem, (*plan.Slice)(p)
+	count := 0
+	for ; d.nextItem(); count++ {
+		if count == s.Cap {
+			n.growSlice(s)
+		}
+		s.Len = max(s.Len, count+1)
+		if err := d.value(elem, unsafe.Add(s.Data, uintptr(count)*elem.Bytes), elem); err != nil {
+			return err
+		}
+	}
+	if s.Len = count; count == 0 {
+		*s = plan.Slice{Data: unsafe.Pointer(&plan.Empty)}
+	}
+	return nil
+}
+
+// growSlice makes room after all the capacity of s.
+func (n *node) growSlice(s *plan.Slice) {
+	s.Len = s.Cap
+	n.ValueAt(unsafe.Pointer(s)).Grow(1)
+}
+
+// array decodes the elements from index i on.
+func (d *machine) array(n *node, p unsafe.Pointer, i int) error {
+	elem := n.in().elem
+	for ; d.nextItem(); i++ {
+		if i >= n.Len() {
+			d.skip()
+		} else if err := d.value(elem, unsafe.Add(p, uintptr(i)*elem.Bytes), elem); err != nil {
+			return err
+		}
+	}
+	for ; i < n.Len(); i++ {
+		elem.ValueAt(unsafe.Add(p, uintptr(i)*elem.Bytes)).SetZero()
+	}
+	return nil
+}
+
+// mapMembers decodes an object into a map.
+func (d *machine) mapMembers(n *node, p unsafe.Pointer) error {
+	n.in().filler.Fill(p, nil, 0)
+	if !d.nextItem() {
+		return nil
+	}
+	return d.mapMembersFromKey(n, p)
+}
+
+// mapMembersFromKey decodes the rest of an object, from the key at d.pos.
+func (d *machine) mapMembersFromKey(n *node, p unsafe.Pointer) error {
+	in := n.in()
+	entry := in.filler.Entry.New()
+	for more := true; more; more = d.nextItem() {
+		start, end := d.pos, jsonwire.StringEnd(d.Data, d.pos)
+		d.pos = jsonwire.MemberValue(d.Data, end)
+		if err := d.value(in.elem, unsafe.Add(entry, in.filler.ValueOffset), in.elem); err != nil {
+			return err
+		}
+		ok, err := d.mapKey(in.key, entry, start, end)
+		if err != nil {
+			return err
+		} else if ok {
+			in.filler.Fill(p, entry, 1)
+		}
+		if in.key.exposed() {
+			entry = in.filler.Entry.New()
+		} else {
+			in.filler.Entry.ValueAt(entry).SetZero()
+		}
+	}
+	return nil
+}
+
+// mapKey decodes the quoted key between two offsets and reports whether it fits.
+func (d *machine) mapKey(n *node, p unsafe.Pointer, start, end int) (bool, error) {
+	quoted := d.Data[start:end:end]
+	if n.kind >= kindText {
+		return true, d.literal(n, p, n, quoted, true)
+	}
+	text, _ := jsonwire.Unquote(quoted, &d.scratch)
+	if n.kind == kindString || n.kind == kindNumber {
+		*(*string)(p) = d.keepText(text, quoted)
+	} else if !storeNumber(n, p, text) {
+		d.mismatch("number "+string(text), n, start+1)
+		return false, nil
+	}
+	return true, nil
+}

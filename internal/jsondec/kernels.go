@@ -1,0 +1,89 @@
+package jsondec
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsonscan"
+	"github.com/mach/mach/internal/kernel"
+)
+
+// kernels are the routines that all units share. Each is entered with Try, and
+// those for a value fail with Cursor unchanged unless they say otherwise.
+var kernels struct {
+	int, uint, float32, float64 jit.Routine // the value in A
+	time                        jit.Routine // into the time.Time at A
+	number                      jit.Routine // only measures: the length in B
+	bytes                       jit.Routine // the text in A and B
+	unquote, share              jit.Routine // see emitUnquote
+	intern                      jit.Routine
+	skip                        jit.Routine // B is the depth within the unit
+	unusual                     jit.Routine
+	firstKey, nextKey, findKey  jit.Routine
+
+	unquoteRest, checkUTF8, decodeBase64 jit.Routine // thunks
+}
+
+func stateAt(offset uintptr) Mem { return At(State, unsafe.Offsetof(machine{}.decoder)+offset) }
+
+var (
+	arenaOffset  = unsafe.Offsetof(machine{}.decoder) + unsafe.Offsetof(decoder{}.arena)
+	textNext     = (&alloc.Access{Offset: arenaOffset}).TextNext()
+	textEnd      = (&alloc.Access{Offset: arenaOffset}).TextEnd()
+	checkedAt    = stateAt(unsafe.Offsetof(decoder{}.checked)).Sized(1)
+	depthLimitAt = stateAt(unsafe.Offsetof(decoder{}.depthLimit))
+	valueStartAt = stateAt(unsafe.Offsetof(decoder{}.valueStart))
+)
+
+var kernelsReady = sync.OnceValue(func() bool {
+	return jsonscan.CanSkip() && jit.Kernels("json decode kernels", emitKernels)
+})
+
+func emitKernels(e *jit.Emitter) {
+	b, k := e.Builder, &kernels
+	fail := b.Cold(b.Fail)
+	scalar := func(r *jit.Routine, name string, body func()) {
+		e.Define(r, name, func() {
+			body()
+			b.Succeed()
+		})
+	}
+	scalar(&k.int, "parse int", func() { kernel.ParseInt(b, true, fail) })
+	scalar(&k.uint, "parse uint", func() { kernel.ParseInt(b, false, fail) })
+	e.Define(&k.float64, "parse float64", func() { kernel.ParseFloat(b, 8) })
+	e.Define(&k.float32, "parse float32", func() { kernel.ParseFloat(b, 4) })
+	scalar(&k.time, "parse time", func() { kernel.ParseTime(b, '"', stateAt(unsafe.Offsetof(decoder{}.zones)), fail) })
+	scalar(&k.number, "measure number", func() { jsonscan.NumberLength(b, B, Cursor, b.Temp(), b.Temp(), fail) })
+	e.Define(&k.skip, "skip value", func() {
+		b.Add(A, B, jit.FrameDepth)
+		b.Mov(B, depthLimitAt)
+		b.Sub(B, B, A)
+		jsonscan.EmitSkip(b)
+	})
+	e.Define(&k.unusual, "space or null", func() { emitUnusual(b, fail) })
+	emitKeyKernels(e, fail)
+	emitTextKernels(e, fail)
+}
+
+// emitUnusual looks at what a value's code did not expect. It consumes white space
+// and sets A to 0, or consumes a null and sets A to 1.
+func emitUnusual(b *Builder, fail Label) {
+	b.If(Cursor, AboveEq, Limit, fail)
+	b.When(At(Cursor, 0).Sized(4), EQ, Text("null"), func() {
+		b.Add(Cursor, Cursor, Imm(4))
+		b.Mov(A, Imm(1))
+		b.Succeed()
+	})
+	b.If(Byte(Cursor, 0), Above, Imm(' '), fail)
+	skipped := b.Label()
+	jsonscan.SkipSpace(b, A, skipped, fail)
+	b.Bind(skipped)
+	b.Mov(A, Imm(0))
+	b.Succeed()
+}
+
+// Where the code for a scalar keeps the Cursor to go back to.
+var startAt, quoteAt = jit.ScratchAt(0), jit.ScratchAt(8)

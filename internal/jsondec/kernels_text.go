@@ -1,0 +1,308 @@
+package jsondec
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsonscan"
+	"github.com/mach/mach/internal/kernel"
+)
+
+func emitTextKernels(e *jit.Emitter, fail Label) {
+	b, k := e.Builder, &kernels
+	var unused jit.Routine
+	unquote := e.Define(&k.unquote, "unquote", func() { emitUnquote(b, fail) })
+	e.Define(&k.share, "share string", func() { emitShare(b, unquote) })
+	e.Define(&k.intern, "intern key", func() { emitIntern(b) })
+	e.Define(&k.bytes, "parse base64", func() {
+		start := b.Temp()
+		undo := b.Cold(func() {
+			b.Mov(Cursor, start)
+			b.Fail()
+		})
+		b.Mov(start, Cursor)
+		b.Mov(B, textNext)
+		emitBase64(b, Imm(1), textEnd, undo, undo)
+		takeText(b)
+		b.Succeed()
+	})
+
+	// The thunks write at B and stop once that reaches A.
+	e.Thunk(&k.unquoteRest, e.Define(&unused, "unquote long", func() {
+		unquoteLoop(b, A, fail, nil)
+		b.Succeed()
+	}))
+	e.Thunk(&k.decodeBase64, e.Define(&unused, "parse long base64", func() {
+		emitBase64(b, 0, A, fail, b.Cold(func() {
+			b.Mov(A, Imm(0))
+			b.Fail()
+		}))
+		b.Succeed()
+	}))
+	e.Thunk(&k.checkUTF8, e.Define(&unused, "check UTF-8", func() {
+		kernel.CheckUTF8(b, A, B, false, fail)
+		b.Succeed()
+	}))
+}
+
+func emitBase64(b *Builder, skip Imm, end Operand, stopped, invalid Label) {
+	b.Add(Cursor, Cursor, skip)
+	kernel.DecodeBase64(b, B, end, stopped, invalid)
+	b.If(Byte(Cursor, 0), NE, Imm('"'), invalid)
+	b.Add(Cursor, Cursor, Imm(1))
+}
+
+// takeText claims the chunk up to B, and returns that text in A and B. An empty
+// text still points into the chunk, since nothing is written unless there is room.
+func takeText(b *Builder) {
+	b.Mov(A, textNext)
+	b.Store(textNext, B)
+	b.Sub(B, B, A)
+}
+
+// emitUnquote copies the string whose opening quote is at Cursor to the chunk, and
+// returns it in A and B. When it fails, A is the opening quote, and Cursor and B say
+// how far it got.
+func emitUnquote(b *Builder, fail Label) {
+	b.Mov(A, Cursor)
+	b.Add(Cursor, Cursor, Imm(1))
+	b.Mov(B, textNext)
+	beyondASCII := b.Label()
+	unquoteLoop(b, textEnd, fail, &beyondASCII)
+	takeText(b)
+	b.Succeed()
+
+	b.Bind(beyondASCII)
+	unquoteLoop(b, textEnd, fail, nil)
+	start := b.Temp()
+	b.Mov(start, textNext)
+	kernel.CheckUTF8(b, start, B, false, b.Cold(func() {
+		b.Sub(Cursor, Cursor, Imm(1))
+		b.Fail()
+	}))
+	takeText(b)
+	b.Succeed()
+}
+
+// unquoteLoop unescapes from Cursor to B, up to and including the closing quote. It
+// goes to stopped at Limit, at end, and at what it does not accept. Bytes outside
+// ASCII are copied unchecked, unless there is a label for them.
+func unquoteLoop(b *Builder, end Operand, stopped Label, beyondASCII *Label) {
+	defer b.Scope()()
+	n := b.Temp()
+	block, stops := b.Vec(), b.Vec()
+	next := b.Here()
+	b.If(B, AboveEq, end, stopped)
+	b.VMov(block, At(Cursor, 0))
+	b.VStore(At(B, 0), block)
+	jsonscan.FlagStringStops(b, stops, block, beyondASCII != nil)
+	b.VFirst(n, stops)
+	more := b.Cold(func() {
+		b.If(Cursor, Below, Limit, next)
+		b.Jump(stopped)
+	})
+	b.When(n, EQ, Imm(b.Width), func() {
+		b.Add(Cursor, Cursor, Imm(b.Width))
+		b.Add(B, B, Imm(b.Width))
+		b.If(Cursor, Below, Limit, next)
+		b.Jump(stopped)
+	})
+	closed := b.Label()
+	b.If(Byte(Cursor, 0).Plus(n, 1), NE, Imm('"'), b.Cold(func() {
+		if beyondASCII != nil {
+			b.If(Byte(Cursor, 0).Plus(n, 1), AboveEq, Imm(0x80), *beyondASCII)
+		}
+		single := b.Label()
+		dropBackslashes(b, block, stops, next, stopped, closed, single)
+		b.Bind(single)
+		b.Add(Cursor, Cursor, n)
+		b.Add(B, B, n)
+		b.If(B, AboveEq, end, stopped)
+		unescapeOne(b, end, more, stopped)
+	}))
+	b.Add(B, B, n)
+	b.Lea(Cursor, At(Cursor, 1).Plus(n, 1))
+	b.Bind(closed)
+	b.If(B, Above, end, b.Cold(func() {
+		b.Sub(Cursor, Cursor, Imm(1))
+		b.Jump(stopped)
+	}))
+}
+
+// keepShuffles has, for each mask of bytes to drop from eight, the shuffle that
+// closes the gaps.
+var keepShuffles = sync.OnceValue(func() *[257][8]byte {
+	var table [257][8]byte // one spare, as vectors are read from it
+	for drop := range 256 {
+		for i, kept := 0, ^uint8(drop); kept != 0; i, kept = i+1, kept&(kept-1) {
+			table[drop][i] = byte(bits.TrailingZeros8(kept))
+		}
+	}
+	return &table
+})
+
+// dropBackslashes takes a whole block at once if its only stops are the escapes \",
+// \\ and \/, and perhaps the closing quote. Text that holds JSON is full of them.
+func dropBackslashes(b *Builder, block, stops Vec, next, stopped, closed, other Label) {
+	defer b.Scope()()
+	starts, size, t, u, table := b.Temp(), b.Temp(), b.Temp(), b.Temp(), b.Temp()
+	v := b.Vec()
+	jsonscan.EscapeStarts(b, starts, block, t)
+	jsonscan.FlagMembers(b, v, block, `"\/`)
+	jsonscan.FirstHardStop(b, size, starts, v, stops, t, u)
+	b.Mov(table, Addr(keepShuffles()))
+	compress := func() {
+		for i := 0; i < b.Width; i += 8 {
+			b.And(t, starts, Imm(0xFF))
+			b.Shr(starts, starts, Imm(8))
+			b.VFromReg(v.Narrow(), At(Cursor, i))
+			b.VShuffle(v.Narrow(), v.Narrow(), At(table, 0).Plus(t, 8))
+			b.VStore(At(B, i), v.Narrow())
+			b.OnesCount(t, t)
+			b.Sub(B, B, t)
+		}
+	}
+	b.When(size, EQ, Imm(b.Width), func() {
+		compress()
+		b.Add(Cursor, Cursor, Imm(b.Width))
+		b.Add(B, B, Imm(b.Width))
+		b.If(Cursor, Below, Limit, next)
+		b.Jump(stopped)
+	})
+	b.LowBits(starts, starts, size)
+	b.If(starts, EQ, Imm(0), other)
+	compress()
+	b.Add(Cursor, Cursor, size)
+	b.Add(B, B, size)
+	b.If(Cursor, AboveEq, Limit, stopped)
+	b.If(Byte(Cursor, 0), NE, Imm('"'), next)
+	b.Add(Cursor, Cursor, Imm(1))
+	b.Jump(closed)
+}
+
+// unescapeOne turns the escape at Cursor into UTF-8 at B.
+func unescapeOne(b *Builder, end Operand, done, invalid Label) {
+	r, t, u, low := b.Temp(), b.Temp(), b.Temp(), b.Temp()
+	again := b.Label()
+	// write stores r, as a lead byte and then size-1 continuation bytes.
+	write := func(size, consumed int) {
+		for i := range size {
+			b.Shr(t, r, Imm(6*(size-1-i)))
+			if i > 0 {
+				b.And(t, t, Imm(0x3F))
+				b.Or(t, t, Imm(0x80))
+			} else if size > 1 {
+				b.Or(t, t, Imm(0xFF00>>size&0xFF))
+			}
+			b.Store(Byte(B, i), t)
+		}
+		b.Add(B, B, Imm(size))
+		b.Add(Cursor, Cursor, Imm(consumed))
+		// One \u escape is usually followed by another.
+		b.If(At(Cursor, 0).Sized(2), NE, Text(`\u`), done)
+		b.If(Cursor, AboveEq, Limit, done)
+		b.If(B, Below, end, again)
+		b.Jump(done)
+	}
+	b.If(Byte(Cursor, 0), NE, Imm('\\'), invalid)
+	b.Mov(r, Byte(Cursor, 1))
+	jsonscan.Unescape(b, r, t)
+	b.When(r, NE, Imm(0), func() { write(1, 2) })
+	b.Bind(again)
+	jsonscan.CodeUnit(b, r, At(Cursor, 0), t, u, invalid)
+	b.When(r, Below, Imm(0x80), func() { write(1, 6) })
+	b.When(r, Below, Imm(0x800), func() { write(2, 6) })
+	b.Sub(t, r, Imm(0xD800))
+	b.When(t, AboveEq, Imm(0x800), func() { write(3, 6) })
+	b.If(t, AboveEq, Imm(0x400), invalid)
+	jsonscan.CodeUnit(b, low, At(Cursor, 6), t, u, invalid)
+	b.Sub(low, low, Imm(0xDC00))
+	b.If(low, AboveEq, Imm(0x400), invalid)
+	b.Shl(r, r, Imm(10))
+	b.Lea(r, At(r, 0x10000-0xD800<<10).Plus(low, 1))
+	write(4, 12)
+}
+
+// emitShare is like emitUnquote, but returns a string without escapes in place.
+func emitShare(b *Builder, unquote Label) {
+	end, n := b.Temp(), b.Temp()
+	block, stops := b.Vec(), b.Vec()
+	scan := func(ascii bool) {
+		next := b.Here()
+		b.VMov(block, At(end, 0))
+		jsonscan.FlagStringStops(b, stops, block, ascii)
+		b.VFirst(n, stops)
+		b.When(n, EQ, Imm(b.Width), func() {
+			b.Add(end, end, Imm(b.Width))
+			b.If(end, Below, Limit, next)
+			b.Jump(unquote)
+		})
+		b.Add(end, end, n)
+		b.If(end, AboveEq, Limit, unquote) // so that the result cannot point past the input
+	}
+	b.Add(A, Cursor, Imm(1))
+	b.Mov(end, A)
+	scan(true)
+	b.Rarely(Byte(end, 0), NE, Imm('"'), func() {
+		scan(false)
+		b.If(Byte(end, 0), NE, Imm('"'), unquote)
+		kernel.CheckUTF8(b, A, end, false, unquote)
+	})
+	b.Add(Cursor, end, Imm(1))
+	b.Sub(B, end, A)
+	b.Sub(A, A, jsonscan.OriginAt)
+	b.Add(A, A, jsonscan.DataAt)
+	b.MovIf(A, B, B, EQ, Imm(0))
+	b.Succeed()
+}
+
+// keyTable remembers short keys of one call, so that repeats share their text.
+type keyTable struct {
+	call    uint64 // counts calls, above the low byte
+	entries [1 << keyTableBits]struct {
+		text uintptr
+		tag  uint64 // the call and the text's length
+	}
+}
+
+const keyTableBits = 8
+
+func (t *keyTable) begin() { t.call += 1 << 8 }
+
+// emitIntern replaces the key in A and B, if it is the last text in the chunk, by an
+// equal one from earlier in the call, and then takes its room back.
+func emitIntern(b *Builder) {
+	table := stateAt(unsafe.Offsetof(decoder{}.keys))
+	entries := table.Offset(int(unsafe.Offsetof(keyTable{}.entries)))
+	slot, tag, old, t := b.Temp(), b.Temp(), b.Temp(), b.Temp()
+	v := b.Vec()
+	done, remember := b.Label(), b.Label()
+	b.Sub(t, B, Imm(1))
+	b.If(t, AboveEq, Imm(b.Width), done)
+	b.Add(t, A, B)
+	b.If(t, NE, textNext, done)
+	hashKey(b, slot, A, B, t, tag)
+	b.Mul(slot, slot, Bits(firstMultiplier))
+	b.Shr(slot, slot, Imm(64-keyTableBits))
+	b.Add(slot, slot, slot)
+	b.Or(tag, B, table)
+	b.If(tag, NE, entries.Offset(8).Plus(slot, 8), remember)
+	b.Mov(old, entries.Plus(slot, 8))
+	b.VMov(v, At(A, 0))
+	b.VEqual(v, v, At(old, 0))
+	b.VEqual(v, v, Splat(0))
+	b.VFirst(t, v)
+	b.If(t, Below, B, remember)
+	b.Store(textNext, A)
+	b.Mov(A, old)
+	b.Return()
+
+	b.Bind(remember)
+	b.Store(entries.Plus(slot, 8), A)
+	b.Store(entries.Offset(8).Plus(slot, 8), tag)
+	b.Bind(done)
+	b.Return()
+}

@@ -1,0 +1,214 @@
+package jsondec
+
+import (
+	"time"
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsonwire"
+)
+
+// exit is generated code that is waiting for Go. What serves it may run other code
+// on the machine, and so must read the registers first and write A and B last.
+type exit struct {
+	*site
+	level int
+	base  uintptr
+}
+
+// target returns the address of the site's value, which lies in kept memory.
+func (x *exit) target() unsafe.Pointer { return jit.Pointer(x.base + x.offset) }
+
+// runRoot decodes the whole input into the target p of a pointer.
+func (d *machine) runRoot(pointer *node, p unsafe.Pointer) error {
+	n, start := pointer.in().elem, d.pos
+	d.arena.Keep(p)
+	if n.kind == kindText || n.kind == kindPointer || n.Bytes > maxSnapshot || n.entry() == 0 {
+		if err := d.check(); err != nil {
+			return err
+		}
+		return d.value(n, p, pointer)
+	}
+	d.snapshot = append(d.snapshot[:0], unsafe.Slice((*byte)(p), n.Bytes)...)
+	d.arena.KeepReferents(n.Type, p, 1)
+	if d.arena.ExpectsText() && n.Pointers != nil && n.flags&ShareInput == 0 {
+		d.arena.NewChunk(0)
+	}
+	err := d.run(n, p)
+	if err == nil && (d.pos > len(d.Data) || d.extent == whole && jsonwire.SkipSpace(d.Data, d.pos) < len(d.Data)) {
+		err = errRejected
+	}
+	if err != nil && err != errRejected && d.check() != nil {
+		err = errRejected
+	}
+	if err == errRejected {
+		d.undo(n, p, 0, d.Data[:min(d.pos, len(d.Data))], start)
+	}
+	return err
+}
+
+// run decodes the value at d.pos with n's generated code. The pointers in the
+// value at p must have been kept.
+func (d *machine) run(n *node, p unsafe.Pointer) error {
+	first := d.level
+	if first > 0 {
+		d.arena.Keep(p)
+	}
+	d.Begin(first, p, 0)
+	for pc := n.Entry(); ; {
+		d.Seek(d.pos)
+		s := (*site)(d.Run(pc))
+		d.pos = d.Pos()
+		d.exits++
+		if s == nil {
+			return nil
+		}
+		d.exit = exit{s, d.Level(), d.Regs[ir.Base]}
+		x, err := d.exit, errRejected
+		if d.pos <= len(d.Data) {
+			pc, err = s.serve(d, &d.exit)
+			x = d.exit
+		}
+		if err != nil {
+			d.unwind(&x, err == errRejected)
+			return err
+		}
+		d.SetLevel(x.level)
+		d.Regs[ir.Base] = x.base
+	}
+}
+
+// engine runs decode, a step of the Go engine, within the scopes of an exit.
+func (d *machine) engine(x *exit, decode func() error) error {
+	saved, level := *x, d.level
+	d.path, d.level = append(d.path, step{site: x.site, level: x.level}), x.level+1
+	err := decode()
+	d.path, d.level, *x = d.path[:len(d.path)-1], level, saved
+	return err
+}
+
+// serveSeek only gives the code a new Limit.
+func (d *machine) serveSeek(x *exit) (uintptr, error) { return x.Retry, nil }
+
+func (d *machine) serveInvalid(*exit) (uintptr, error) { return 0, errRejected }
+
+// serveCheck checks the input, which also settles its depth and its exact duplicates.
+func (d *machine) serveCheck(x *exit) (uintptr, error) { return x.Retry, d.check() }
+
+func (d *machine) serveSlots(x *exit) (uintptr, error) {
+	d.arena.AddSlots()
+	return x.Retry, nil
+}
+
+// serveCall compiles the unit to be called. The run loop makes room on the stack.
+func (d *machine) serveCall(x *exit) (uintptr, error) {
+	if x.node.entry() != 0 {
+		return x.Retry, nil
+	}
+	_, err := d.serveValue(x)
+	return x.other, err
+}
+
+// serveValue has the engine decode the site's value.
+func (d *machine) serveValue(x *exit) (uintptr, error) {
+	if d.NearLimit() && x.other == 0 {
+		return x.Retry, nil
+	}
+	n, p := x.node, x.target()
+	if err := d.checkValue(x); err != nil {
+		return 0, err
+	}
+	err := d.engine(x, func() error {
+		if x.field != nil {
+			return d.field(x.field, p)
+		} else if x.quoted {
+			return d.quoted(n, p)
+		}
+		if inner, _ := d.follow(n, p, d.Data[d.pos] == 'n'); inner != n {
+			return d.value(n, p, x.declared)
+		}
+		return d.interpret(n, p, x.declared)
+	})
+	if n.kind == kindTime {
+		d.zones.LearnParsed(*(*time.Time)(p))
+	}
+	d.arena.KeepReferents(n.Type, p, 1) // a repeated key could overwrite what the engine stored
+	return x.Next, err
+}
+
+// checkValue moves to the site's value and makes sure that the engine may take it.
+// An odd scalar does not need the rest of the input checked.
+func (d *machine) checkValue(x *exit) error {
+	if d.pos = jsonwire.SkipSpace(d.Data, d.pos); d.checked {
+		return nil
+	}
+	k := x.node.kind
+	plain := k <= kindNumber || k == kindTime || k == kindAny && *(*any)(x.target()) == nil
+	if !plain || d.pos == len(d.Data) || d.Data[d.pos] == '{' || d.Data[d.pos] == '[' {
+		return d.check()
+	}
+	if _, status := d.Skip(d.pos, 0); status != jsonwire.Complete {
+		return errRejected
+	}
+	return nil
+}
+
+// serveOccupied looks into an any that already holds something.
+func (d *machine) serveOccupied(x *exit) (uintptr, error) {
+	if _, target := x.node.heldPointer(x.target()); target == nil {
+		return x.other, nil
+	}
+	return d.serveValue(x)
+}
+
+// serveSkip finishes a value that the skip kernel did not.
+func (d *machine) serveSkip(x *exit) (uintptr, error) {
+	end, status := d.FinishSkip()
+	if status != jsonwire.Complete {
+		return 0, errRejected
+	}
+	d.pos = end
+	return x.Next, nil
+}
+
+// serveMethod hands the value that was just skipped to its method.
+func (d *machine) serveMethod(x *exit) (uintptr, error) {
+	n, p := x.node, x.target()
+	text := d.Data[jsonwire.SkipSpace(d.Data, d.valueStart):d.pos:d.pos]
+	if n.kind == kindRaw && cap(*(*[]byte)(p)) == 0 {
+		*(*[]byte)(p) = d.arena.Clone(text)
+		return x.Next, nil
+	}
+	if err := d.check(); err != nil {
+		return 0, err
+	}
+	return x.Next, d.engine(x, func() error { return d.callMethod(n, p, text) })
+}
+
+// serveKey looks up a key that the kernel could not, and moves to its value.
+func (d *machine) serveKey(x *exit) (uintptr, error) {
+	if d.NearLimit() {
+		return x.Retry, nil
+	}
+	end, status := d.Skip(d.pos, 0)
+	if colon := jsonwire.SkipSpace(d.Data, end); status != jsonwire.Complete || colon >= len(d.Data) || d.Data[colon] != ':' {
+		return 0, errRejected
+	}
+	start, key := d.pos, d.key()
+	d.valueStart = start
+	if f := x.node.in().lookup(key); f != nil {
+		return x.keys.targets[f.index], nil
+	}
+	d.unknownKey(x.node, key)
+	return x.Next, nil
+}
+
+// serveDuplicate reports a field that an object names again.
+func (d *machine) serveDuplicate(*exit) (uintptr, error) {
+	if err := d.check(); err != nil {
+		return 0, err
+	}
+	d.pos = d.valueStart
+	return 0, &jsonwire.DuplicateKeyError{Key: string(d.key()), Offset: int64(d.valueStart)}
+}

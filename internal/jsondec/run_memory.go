@@ -1,0 +1,167 @@
+package jsondec
+
+import (
+	"unsafe"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/plan"
+)
+
+// The addresses in frames and registers that become pointers here lie in memory that
+// is on the keep list: generated code reaches no other.
+
+func (d *machine) serveRefill(x *exit) (uintptr, error) {
+	d.arena.Refill(x.class, x.class.SlotAt(d.Frame(x.level).Depth), 1)
+	return x.Retry, nil
+}
+
+// serveAdopt lets generated code write to the target of a pointer that was not nil,
+// and returns that in A.
+func (d *machine) serveAdopt(x *exit) (uintptr, error) {
+	p := jit.Pointer(d.Regs[ir.A])
+	if err := d.check(); err != nil {
+		return 0, err
+	}
+	d.arena.Keep(p)
+	d.arena.KeepReferents(x.node.Type, p, 1)
+	d.Regs[ir.A] = uintptr(p)
+	return x.Next, nil
+}
+
+// innermost returns the state of the run that the exit is directly within.
+func (d *machine) innermost(x *exit) openScope {
+	frame := d.Frame(x.level)
+	return openScope{frame, x.base, frame.Slots[x.scope.slot+slotBase]}
+}
+
+func (o openScope) container(sc *scope) unsafe.Pointer { return jit.Pointer(o.outer + sc.offset) }
+
+// serveRoom finds room for one more item of a run.
+func (d *machine) serveRoom(x *exit) (uintptr, error) {
+	sc, o := x.scope, d.innermost(x)
+	slots, slot, r := o.frame.Slots[sc.slot:], sc.class.SlotAt(o.frame.Depth), o.run(sc)
+	switch {
+	case sc.node.kind == kindSlice && slots[slotHome] == inTarget:
+		if err := d.check(); err != nil {
+			return 0, err
+		}
+		r = d.widen(sc.node, (*plan.Slice)(o.container(sc)), r.Len(sc.class))
+	case r.Next == r.Start:
+		r = d.arena.FirstRun(sc.class, slot)
+	case sc.node.kind == kindSlice:
+		r = d.arena.Spill(sc.class, slot, r, slots[slotHome] == inSlab)
+		slots[slotHome] = spilled
+	default:
+		r = d.arena.Spill(sc.class, slot, r, false)
+	}
+	slots[slotStart], slots[slotEnd], x.base = r.Start, r.End, r.Next
+	return x.Retry, nil
+}
+
+// widen keeps the next window of a slice's own array, of which count elements are done.
+func (d *machine) widen(n *node, s *plan.Slice, count int) alloc.Run {
+	if count == s.Cap {
+		n.growSlice(s)
+	}
+	elem := n.in().elem
+	window := s.Cap - count
+	if elem.Pointers != nil {
+		window = min(window, max(count, int(alloc.ChunkSize/elem.Bytes), 1))
+	}
+	next := unsafe.Add(s.Data, uintptr(count)*elem.Bytes)
+	d.arena.Keep(s.Data)
+	d.arena.KeepReferents(elem.Type, next, window)
+	return alloc.Run{Start: uintptr(s.Data), Next: uintptr(next), End: uintptr(next) + uintptr(window)*elem.Bytes}
+}
+
+// serveClose stores a finished run in its slice or map.
+func (d *machine) serveClose(x *exit) (uintptr, error) {
+	sc, o := x.scope, d.innermost(x)
+	if sc.node.kind == kindMap && *pointerAt(o.container(sc)) != nil {
+		if err := d.check(); err != nil {
+			return 0, err
+		}
+	}
+	distinct := d.closeRun(sc, o, 0)
+	x.base = o.outer
+	if !distinct && d.Flags&RejectDuplicates != 0 {
+		// The run is gone, so an error must not unwind it again.
+		x.site = &site{Site: x.Site, scope: sc.parent}
+		return x.Next, d.check()
+	}
+	return x.Next, nil
+}
+
+// closeRun stores the items of a run, of which the last open ones (0 or 1) are
+// unfinished. It reports false if some keys were the same.
+func (d *machine) closeRun(sc *scope, o openScope, open int) (distinct bool) {
+	r, slot, p := o.run(sc), sc.class.SlotAt(o.frame.Depth), o.container(sc)
+	done := r.Len(sc.class)
+	r.Next += uintptr(open) * sc.class.Bytes
+	if sc.node.kind == kindMap {
+		var entries unsafe.Pointer
+		if done > 0 {
+			entries = jit.Pointer(r.Start)
+		}
+		size := sc.node.in().filler.Fill(p, entries, done)
+		d.arena.Keep(*pointerAt(p))
+		d.arena.Recycle(sc.class, slot, r)
+		return size == done
+	}
+	switch s := (*plan.Slice)(p); o.frame.Slots[sc.slot+slotHome] {
+	case inSlab:
+		*s = plan.Slice{Data: jit.Pointer(r.Start), Len: done + open, Cap: done + open}
+	case spilled:
+		*s = d.arena.Settle(sc.class, slot, r)
+	case inTarget:
+		s.Len = max(s.Len, done+open)
+	}
+	return true
+}
+
+// serveOddKey has the engine decode the rest of a map, from a key that generated
+// code does not take.
+func (d *machine) serveOddKey(x *exit) (uintptr, error) {
+	if d.NearLimit() {
+		return x.Retry, nil
+	}
+	if err := d.check(); err != nil {
+		return 0, err
+	}
+	sc, o := x.scope, d.innermost(x)
+	d.closeRun(sc, o, 0)
+	x.site, x.base = &site{Site: x.Site, scope: sc.parent}, o.outer
+	return x.Next, d.engine(x, func() error { return d.mapMembersFromKey(sc.node, o.container(sc)) })
+}
+
+// serveArrayRest has the engine finish an array whose length is not its type's.
+func (d *machine) serveArrayRest(x *exit) (uintptr, error) {
+	if err := d.check(); err != nil {
+		return 0, err
+	}
+	outer := d.innermost(x).outer
+	p := jit.Pointer(outer + x.offset)
+	done := int((x.base - uintptr(p)) / x.node.in().elem.Bytes)
+	x.site, x.base = &site{Site: x.Site, scope: x.scope.parent, node: x.node}, outer
+	return x.Next, d.engine(x, func() error { return d.array(x.node, p, done) })
+}
+
+// unwind leaves open slices and maps as encoding/json does when an error stops it.
+// With discard, it only takes back their working memory.
+func (d *machine) unwind(x *exit, discard bool) {
+	// An error that stops decoding matters only if the input is acceptable.
+	discard = discard || d.check() != nil
+	d.eachScope(x.site, x.level, x.base, func(sc *scope, o openScope) {
+		if sc.class == nil {
+			return
+		}
+		if !discard {
+			d.closeRun(sc, o, 1)
+		} else if r := o.run(sc); sc.node.kind == kindMap {
+			r.Next = min(r.Next+sc.class.Bytes, r.End)
+			d.arena.Recycle(sc.class, sc.class.SlotAt(o.frame.Depth), r)
+		}
+	})
+}

@@ -1,0 +1,128 @@
+package jsondec
+
+import (
+	"bytes"
+	"encoding/base64"
+	"slices"
+	"unsafe"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsonwire"
+)
+
+// textPiece is how much of a long text a kernel takes at a time.
+const textPiece = 32 << 10
+
+func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
+
+// serveString finishes a string that outgrew its chunk or is odd, and returns it in
+// A and B. The kernel has left its progress in the registers.
+func (d *machine) serveString(x *exit) (uintptr, error) {
+	start, done := d.pos-int(d.Regs[ir.Cursor]-d.Regs[ir.A]), d.Regs[ir.B]-d.arena.Text.Next
+	if start >= len(d.Data) {
+		return 0, errRejected
+	}
+	d.scratch = d.scratch[:0]
+	if done > 0 {
+		d.scratch = append(d.scratch, unsafe.Slice((*byte)(jit.Pointer(d.arena.Text.Next)), done)...) // within the kept chunk
+	}
+	var text string
+	if d.unquoteRest() && d.validUTF8(d.scratch) {
+		unquoted := d.scratch
+		if len(unquoted) == d.pos-start-2 { // every escape shortens the text
+			unquoted = d.Data[start+1 : d.pos-1]
+		}
+		text = d.keepText(unquoted, d.Data[start:d.pos])
+	} else {
+		end, status := d.Skip(start, 0)
+		if d.pos = start; status != jsonwire.Complete {
+			return 0, errRejected
+		}
+		unquoted, _ := jsonwire.Unquote(d.Data[start:end], &d.scratch)
+		text, d.pos = d.arena.String(unquoted), end
+	}
+	d.Regs[ir.A], d.Regs[ir.B] = addressOf(alloc.AsBytes(text)), uintptr(len(text))
+	return x.Next, nil
+}
+
+// unquoteRest appends the rest of a string to the scratch text.
+func (d *machine) unquoteRest() bool {
+	for {
+		if cap(d.scratch)-len(d.scratch) < alloc.ChunkSize {
+			grown := alloc.Uncleared(2*len(d.scratch) + 2*alloc.ChunkSize)[:len(d.scratch)]
+			alloc.Copy(grown, d.scratch)
+			d.scratch = grown
+		}
+		before := d.pos
+		done, written := d.fill(kernels.unquoteRest, d.scratch[len(d.scratch):cap(d.scratch)])
+		d.scratch = d.scratch[:len(d.scratch)+written]
+		if done || d.pos == before || d.pos > len(d.Data) {
+			return done && d.pos <= len(d.Data)
+		}
+	}
+}
+
+// fill runs a thunk that reads on from d.pos and writes into room.
+func (d *machine) fill(thunk jit.Routine, room []byte) (done bool, written int) {
+	d.Seek(d.pos)
+	d.Regs[ir.B] = addressOf(room)
+	d.Regs[ir.A] = addressOf(room) + uintptr(len(room)-alloc.TextSlack)
+	done = d.Try(thunk)
+	d.pos = d.Pos()
+	return done, int(d.Regs[ir.B] - addressOf(room))
+}
+
+// validUTF8 checks text, which must have a vector of spare capacity.
+func (d *machine) validUTF8(text []byte) bool {
+	for len(text) > 0 {
+		piece := jsonwire.WholeRunes(text, textPiece)
+		d.Regs[ir.A], d.Regs[ir.B] = addressOf(text), addressOf(text)+uintptr(piece)
+		if !d.Try(kernels.checkUTF8) {
+			return false
+		}
+		text = text[piece:]
+	}
+	return true
+}
+
+// serveBytes decodes base64 that did not fit the chunk, or has the engine do it.
+func (d *machine) serveBytes(x *exit) (uintptr, error) {
+	start := d.pos
+	size := base64.StdEncoding.DecodedLen(indexQuote(d.Data[min(start+1, len(d.Data)):]))
+	if size == 0 || start == len(d.Data) {
+		return d.serveValue(x)
+	}
+	room := d.arena.Bytes(size + 1 + alloc.TextSlack)
+	d.pos++
+	for filled := 0; d.pos <= len(d.Data); {
+		done, written := d.fill(kernels.decodeBase64, room[filled:])
+		if filled += written; done {
+			*(*[]byte)(x.target()) = slices.Clip(room[:filled])
+			return x.Next, nil
+		} else if written == 0 || d.Regs[ir.A] == 0 {
+			break
+		}
+	}
+	d.pos = start
+	d.Seek(start)
+	return d.serveValue(x)
+}
+
+// indexQuote returns the index of the first quote, or 0. It looks a piece at a time,
+// so that the goroutine can be preempted.
+func indexQuote(text []byte) int {
+	for from := 0; from < len(text); from += textPiece {
+		if i := bytes.IndexByte(text[from:min(from+textPiece, len(text))], '"'); i >= 0 {
+			return from + i
+		}
+	}
+	return 0
+}
+
+// serveChunk replaces the text chunk, for a short text.
+func (d *machine) serveChunk(x *exit) (uintptr, error) {
+	d.arena.NewChunk(int(d.Regs[ir.B]) + 1)
+	return x.Retry, nil
+}

@@ -1,0 +1,49 @@
+package jsondec
+
+import (
+	"unsafe"
+
+	"github.com/mach/mach/internal/jsonwire"
+)
+
+// maxSnapshot bounds the root that is copied so that it can be restored. A larger
+// one waits for the input to be checked.
+const maxSnapshot = 8 << 10
+
+// undo restores from the snapshot what the value at text[i] names, in the n at an
+// offset of the root. It touches nothing else: other goroutines may be using that.
+// The text is valid as far as it goes.
+func (d *machine) undo(n *node, root unsafe.Pointer, offset uintptr, text []byte, i int) {
+	var more bool
+	switch {
+	case n.Bytes == 0:
+	case n.kind == kindStruct && i < len(text) && text[i] == '{':
+		for i, more = jsonwire.NextItem(text, i); more; i, more = jsonwire.NextItem(text, i) {
+			end := jsonwire.StringEnd(text, i)
+			key, ok := jsonwire.Unquote(text[i:end], &d.scratch)
+			if i = jsonwire.MemberValue(text, end); !ok {
+				return
+			}
+			if f := n.in().lookup(key); f != nil && len(f.Hops) > 0 {
+				*pointerAt(unsafe.Add(root, offset+f.Hops[0].Offset)) = *pointerAt(unsafe.Pointer(&d.snapshot[offset+f.Hops[0].Offset]))
+			} else if f != nil {
+				d.undo(f.node, root, offset+f.Offset, text, i)
+			}
+			if i < len(text) {
+				i = jsonwire.ValueEnd(text, i)
+			}
+		}
+	case n.kind == kindArray && i < len(text) && text[i] == '[':
+		elem := n.in().elem
+		for index := range uintptr(n.Len()) {
+			if i, more = jsonwire.NextItem(text, i); !more {
+				return
+			}
+			d.undo(elem, root, offset+index*elem.Bytes, text, i)
+			i = jsonwire.ValueEnd(text, i)
+		}
+	case n.kind != kindStruct && n.kind != kindArray && !n.exposed():
+		// The snapshot's pointers are on the keep list, so it can stand in for a typed copy.
+		n.ValueAt(unsafe.Add(root, offset)).Set(n.ValueAt(unsafe.Pointer(&d.snapshot[offset])))
+	}
+}

@@ -1,0 +1,313 @@
+package jsonenc
+
+import (
+	"slices"
+
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/kernel"
+)
+
+const (
+	// maxInlineCost bounds the values in a type that is emitted within another's unit.
+	maxInlineCost = 24
+	// maxOffset bounds the types whose fields are reached by a displacement.
+	maxOffset = 1 << 30
+	// unchecked is the state in which the code must look at Limit before it writes.
+	unchecked = margin
+)
+
+// compiles reports whether n's unit does more than hand it back to the engine.
+func (n *node) compiles() bool {
+	switch n.kind {
+	case kindUnsupported, kindInterface, kindText, kindJSON, kindRaw, kindFunc:
+		return false
+	case kindTime:
+		return kernel.TimeLayoutKnown()
+	case kindSlice, kindArray:
+		return n.Elem().Size() > 0 && n.Elem().Size() <= maxOffset && n.Bytes > 0 && n.Bytes <= maxOffset
+	}
+	return n.Bytes <= maxOffset && (n.kind != kindString || n.flags&quoted == 0)
+}
+
+// entry returns the address of n's unit, or 0 if the engine must encode it.
+func (n *node) entry() uintptr {
+	if entry := n.Entry(); entry != 0 {
+		return entry
+	}
+	return n.Compile("json encode "+n.String(), func(je *jit.Emitter) {
+		(&emitter{Emitter: je, used: unchecked}).unit(n)
+	})
+}
+
+// emitter writes one unit. It gathers fixed text until something else has to be
+// written, and looks at Limit only when the margin might be used up.
+type emitter struct {
+	*jit.Emitter
+	pending string
+	used    int // the most that can have been written since the last look at Limit
+	depth   depth
+	bases   []int
+}
+
+// place is a value at Base+offset.
+type place struct {
+	*node
+	offset uintptr
+}
+
+func (v place) word(i int) Mem { return At(Base, v.offset).Offset(8 * i) }
+
+func (v place) site() site { return site{node: v.node, offset: v.offset} }
+
+func (e *emitter) unit(n *node) {
+	v, done := place{n, 0}, e.Label()
+	e.If(jit.FrameDepth.Sized(4), AboveEq, Imm(generatedDepth), e.exit((*Encoder).serveValue, v.site(), done, done))
+	e.body(v)
+	e.flush()
+	e.Bind(done)
+	e.ReturnFromUnit()
+}
+
+type service = func(*Encoder, exit) (uintptr, error)
+
+// newSite completes s for the current place in the code.
+func (e *emitter) newSite(serve service, s site, retry, next Label) (*site, Imm) {
+	s.serve, s.depth, s.bases = serve, e.depth, slices.Clone(e.bases)
+	e.Resolve(&s.Retry, retry)
+	e.Resolve(&s.Next, next)
+	return &s, jit.Hold(e.Emitter, &s)
+}
+
+// exit returns cold code that leaves for serve.
+func (e *emitter) exit(serve service, s site, retry, next Label) Label {
+	_, address := e.newSite(serve, s, retry, next)
+	return e.Cold(func() { e.Exit(address) })
+}
+
+func (e *emitter) write(text string) { e.pending += text }
+
+// reserve makes sure that size more bytes may be written.
+func (e *emitter) reserve(size int) {
+	const overshoot = 2 * kernel.Reach // of wide stores
+	if e.used+size+overshoot > margin {
+		start := e.Here()
+		e.If(Cursor, AboveEq, Limit, e.exit((*Encoder).serveRoom, site{}, start, start))
+		e.used = 0
+	}
+	e.used += size
+}
+
+// flush writes the gathered text.
+func (e *emitter) flush() {
+	for e.pending != "" {
+		piece := e.pending[:min(len(e.pending), margin/2)]
+		e.pending = e.pending[len(piece):]
+		e.reserve(len(piece))
+		e.StoreText(At(Cursor, 0), piece)
+		e.Add(Cursor, Cursor, Imm(len(piece)))
+	}
+}
+
+// prepare flushes, and makes room for a scalar or a short word.
+func (e *emitter) prepare() {
+	e.flush()
+	e.reserve(kernel.Reach)
+}
+
+// instead returns cold code that writes a short text, for which there must be room,
+// and goes to done.
+func (e *emitter) instead(text string, done Label) Label {
+	return e.Cold(func() {
+		e.StoreText(At(Cursor, 0), text)
+		e.Add(Cursor, Cursor, Imm(len(text)))
+		e.Jump(done)
+	})
+}
+
+// branch emits body, which may go to the label that it gets, and joins both ways.
+func (e *emitter) branch(body func(done Label)) {
+	e.flush()
+	before, done := e.used, e.Label()
+	body(done)
+	e.flush()
+	e.Bind(done)
+	e.used = max(e.used, before)
+}
+
+// deeper emits body within more open references or brackets.
+func (e *emitter) deeper(by depth, body func()) {
+	e.depth += by
+	body()
+	e.depth -= by
+}
+
+// keepingBase emits body, which moves Base and may use a number of further slots.
+func (e *emitter) keepingBase(slots int, body func(first int)) {
+	saved, release := e.TakeSlots(1 + slots)
+	defer release()
+	e.Store(jit.Slot(saved), Base)
+	e.bases = append(e.bases, saved)
+	body(saved + 1)
+	e.bases = e.bases[:len(e.bases)-1]
+	e.Mov(Base, jit.Slot(saved))
+}
+
+// value emits v in line if it is small, and otherwise calls its unit.
+func (e *emitter) value(v place) {
+	composite := kindPointer <= v.kind && v.kind <= kindStruct && v.compiles()
+	small := v.kind == kindPointer && v.in().elem.kind != kindPointer || v.cost(maxInlineCost) <= maxInlineCost
+	if composite && (e.FreeSlots() <= 1+mapSlots || !small) {
+		e.call(v)
+	} else if v.kind == kindAny {
+		e.anyOrNil(v, e.call)
+	} else {
+		e.body(v)
+	}
+}
+
+// cost counts the values in n, but stops once they are more than limit. A
+// recursive type always gets there.
+func (n *node) cost(limit int) int {
+	total := 1
+	switch {
+	case limit <= 0:
+	case n.kind == kindStruct:
+		for i, fields := 0, n.in().fields; i < len(fields) && total <= limit; i++ {
+			total += fields[i].node.cost(limit - total)
+		}
+	case kindPointer <= n.kind && n.kind <= kindMap:
+		total += n.in().elem.cost(limit - 1)
+	}
+	return total
+}
+
+func (e *emitter) call(v place) {
+	e.flush()
+	start, done := e.Here(), e.Label()
+	s, address := e.newSite((*Encoder).serveCall, v.site(), start, done)
+	e.Resolve(&s.after, done)
+	e.CallUnit(&v.Unit, v.offset, Imm(e.depth), &s.Site, e.Cold(func() { e.Exit(address) }))
+	e.Bind(done)
+	e.used = unchecked
+}
+
+func (e *emitter) body(v place) {
+	switch k := v.kind; {
+	case !v.compiles():
+		e.flush()
+		done := e.Label()
+		_, address := e.newSite((*Encoder).serveValue, v.site(), done, done)
+		e.Exit(address)
+		e.Bind(done)
+		e.used = 0
+	case k == kindString:
+		e.text(v.node, v.word(0))
+	case k == kindBytes:
+		e.bytes(v)
+	case k == kindAny:
+		e.anyOrNil(v, e.anyValue)
+	case k == kindPointer:
+		e.pointer(v)
+	case k == kindSlice:
+		e.slice(v)
+	case k == kindArray:
+		e.array(v)
+	case k == kindMap:
+		e.mapValue(v)
+	case k == kindStruct:
+		e.object(v)
+	case v.flags&quoted != 0 && k != kindTime:
+		e.write(`"`)
+		e.body(place{v.other(v.Type.Type, v.flags&addressable), v.offset})
+		e.write(`"`)
+	default:
+		e.prepare()
+		done := e.Label()
+		e.scalar(v.node, v.word(0), func() Label { return e.exit((*Encoder).serveValue, v.site(), done, done) })
+		e.Bind(done)
+	}
+}
+
+// scalar writes the n at m, for which there must be room.
+func (e *emitter) scalar(n *node, m Mem, decline func() Label) {
+	sized := m.Sized(int(n.Bytes))
+	switch n.kind {
+	case kindBool:
+		e.Mov(A, sized)
+		e.Mul(B, A, Text("true")-Text("fals"))
+		e.Add(B, B, Text("false"))
+		e.Store(At(Cursor, 0), B)
+		e.Sub(Cursor, Cursor, A)
+		e.Add(Cursor, Cursor, Imm(len("false")))
+	case kindInt:
+		e.Mov(A, sized.AsSigned())
+		e.Call(kernels.int.Addr())
+	case kindUint:
+		e.Mov(A, sized)
+		e.Call(kernels.uint.Addr())
+	case kindFloat:
+		e.Mov(A, sized)
+		if decimals, fixed := n.flags.decimals(); !fixed {
+			e.Try(kernels.float[n.Bytes/8].Addr(), decline())
+		} else if decimals > kernel.MaxFixedDecimals {
+			e.Jump(decline())
+		} else {
+			e.Mov(B, Imm(decimals))
+			e.Try(kernels.fixed[n.Bytes/8].Addr(), decline())
+		}
+	case kindNumber:
+		e.loadText(m)
+		e.Try(kernels.number.Addr(), decline())
+	case kindTime:
+		e.Lea(A, m)
+		e.Try(kernels.time.Addr(), decline())
+	}
+}
+
+func (e *emitter) loadText(m Mem) {
+	e.Mov(B, m.Offset(8))
+	e.Mov(A, m)
+}
+
+// text writes the string at m under n's options.
+func (e *emitter) text(n *node, m Mem) {
+	e.loadText(m)
+	e.converted(kernels.escape[boolIndex(n.flags.escapeHTML())], (*Encoder).serveText, n)
+}
+
+// converted writes the B bytes at A between quotes, through a kernel.
+func (e *emitter) converted(convert jit.Routine, serve service, n *node) {
+	e.write(`"`)
+	e.flush()
+	done := e.Label()
+	e.Try(convert.Addr(), e.exit(serve, site{node: n}, done, done))
+	e.Bind(done)
+	e.used = 4 // base64 may pass Limit by its last group
+	e.write(`"`)
+}
+
+// orNil writes a pointer, slice or map through body, unless it is nil.
+func (e *emitter) orNil(v place, body func(done Label)) {
+	e.prepare()
+	e.branch(func(done Label) {
+		e.If(v.word(0), EQ, Imm(0), e.instead(v.whenNil(), done))
+		e.deeper(oneReference, func() { body(done) })
+	})
+}
+
+func (e *emitter) bytes(v place) {
+	e.orNil(v, func(Label) {
+		e.loadText(v.word(0))
+		e.converted(kernels.base64, (*Encoder).serveBytes, v.node)
+	})
+}
+
+func (e *emitter) pointer(v place) {
+	e.orNil(v, func(Label) {
+		e.keepingBase(0, func(int) {
+			e.Mov(Base, v.word(0))
+			e.value(place{v.in().elem, 0})
+		})
+	})
+}

@@ -1,0 +1,165 @@
+package jsonenc
+
+import (
+	"reflect"
+
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/plan"
+)
+
+// items writes at least one item between brackets. Each is followed by a comma, and
+// the closer replaces the last. step moves on, and goes to its label if there is more.
+func (e *emitter) items(brackets string, item func(), step func(more Label)) {
+	e.write(brackets[:1])
+	e.flush()
+	more := e.Here()
+	e.used = unchecked
+	e.deeper(oneBracket, item)
+	e.write(",")
+	e.flush()
+	step(more)
+	e.Store(Byte(Cursor, -1), Imm(brackets[1]))
+}
+
+// elements writes the values from Base up to the address in the slot end.
+func (e *emitter) elements(elem *node, end int) {
+	e.items("[]", func() { e.item(place{elem, 0}) }, func(more Label) {
+		e.Add(Base, Base, Imm(elem.Bytes))
+		e.If(Base, NE, jit.Slot(end), more)
+	})
+}
+
+func (e *emitter) slice(v place) {
+	elem := v.in().elem
+	e.orNil(v, func(done Label) {
+		e.Mov(A, v.word(1))
+		e.If(A, EQ, Imm(0), e.instead("[]", done))
+		e.keepingBase(1, func(end int) {
+			e.Mov(Base, v.word(0))
+			e.Mul(A, A, Imm(elem.Bytes))
+			e.Add(A, A, Base)
+			e.Store(jit.Slot(end), A)
+			e.elements(elem, end)
+		})
+	})
+}
+
+func (e *emitter) array(v place) {
+	elem := v.in().elem
+	if v.Len() <= 4 && elem.kind <= kindString {
+		e.write("[")
+		for i := range uintptr(v.Len()) {
+			if i > 0 {
+				e.write(",")
+			}
+			e.deeper(oneBracket, func() { e.value(place{elem, v.offset + i*elem.Bytes}) })
+		}
+		e.write("]")
+		return
+	}
+	e.keepingBase(1, func(end int) {
+		e.Lea(Base, v.word(0))
+		e.Add(A, Base, Imm(v.Bytes))
+		e.Store(jit.Slot(end), A)
+		e.elements(elem, end)
+	})
+}
+
+func (e *emitter) mapValue(v place) {
+	in := v.in()
+	e.orNil(v, func(done Label) {
+		e.keepingBase(mapSlots, func(first int) {
+			next, end, listed := jit.Slot(first+slotNext), jit.Slot(first+slotEnd), e.Label()
+			s := v.site()
+			s.slot = first
+			_, address := e.newSite((*Encoder).serveMap, s, listed, listed)
+			e.Exit(address)
+			e.Bind(listed)
+			e.Mov(A, next)
+			e.If(A, EQ, end, e.instead("{}", done))
+			e.items("{}", func() {
+				e.Mov(A, next)
+				e.Mov(Base, At(A, 0))
+				e.Mul(Base, Base, Imm(in.lister.Entry.Bytes))
+				e.Add(Base, Base, jit.Slot(first+slotEntries))
+				e.text(v.node, At(Base, 0))
+				e.write(":")
+				e.item(place{in.elem, in.lister.ValueOffset})
+			}, func(more Label) {
+				e.Mov(A, next)
+				e.Add(A, A, Imm(8))
+				e.Store(next, A)
+				e.If(A, NE, end, more)
+			})
+		})
+	})
+}
+
+// item emits an element or map value. In a loop, the scalars of an any are worth inlining.
+func (e *emitter) item(v place) {
+	if v.kind == kindAny {
+		e.anyOrNil(v, func(v place) { e.branch(func(done Label) { e.anyScalars(v, done); e.call(v) }) })
+	} else {
+		e.value(v)
+	}
+}
+
+// anyOrNil writes an any through held, unless it is nil.
+func (e *emitter) anyOrNil(v place, held func(place)) {
+	e.prepare()
+	e.branch(func(done Label) {
+		e.If(v.word(0), EQ, Imm(0), e.instead("null", done))
+		held(v)
+	})
+}
+
+// holding emits body for when the any holds a t, and then goes to done.
+func (e *emitter) holding(v place, t reflect.Type, done Label, body func(*node)) {
+	n := v.other(t, 0)
+	if !n.compiles() {
+		return
+	}
+	before := e.used
+	e.When(v.word(0), EQ, Imm(uintptr(plan.TypeWord(t))), func() {
+		body(n)
+		e.flush()
+		e.Jump(done)
+	})
+	e.used = before
+}
+
+// anyScalars writes the common scalars, for which there must be room, and goes to
+// done. The caller must take the room there as used up.
+func (e *emitter) anyScalars(v place, done Label) {
+	for _, t := range []reflect.Type{
+		reflect.TypeFor[string](), reflect.TypeFor[float64](), reflect.TypeFor[bool](),
+		reflect.TypeFor[int](), reflect.TypeFor[int64](),
+	} {
+		e.holding(v, t, done, func(n *node) {
+			e.Mov(A, v.word(1))
+			if n.kind == kindString {
+				e.text(n, At(A, 0))
+			} else {
+				e.scalar(n, At(A, 0), func() Label { return e.exit((*Encoder).serveValue, v.site(), done, done) })
+			}
+		})
+	}
+}
+
+// anyValue is the unit for an any that is not nil.
+func (e *emitter) anyValue(v place) {
+	done := e.Label()
+	e.holding(v, reflect.TypeFor[map[string]any](), done, func(n *node) { e.mapValue(place{n, v.offset + 8}) })
+	e.holding(v, reflect.TypeFor[[]any](), done, func(n *node) {
+		e.keepingBase(0, func(int) {
+			e.Mov(Base, v.word(1))
+			e.slice(place{n, 0})
+		})
+	})
+	e.anyScalars(v, done)
+	_, address := e.newSite((*Encoder).serveValue, v.site(), done, done)
+	e.Exit(address)
+	e.Bind(done)
+	e.used = unchecked
+}

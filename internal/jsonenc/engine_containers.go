@@ -1,0 +1,149 @@
+package jsonenc
+
+import (
+	"encoding/json"
+	"fmt"
+	"unsafe"
+
+	"github.com/mach/mach/internal/mapio"
+	"github.com/mach/mach/internal/plan"
+)
+
+// depth counts what is open around a value: in its high half the references
+// (pointers, slices and maps), and in its low half those and the brackets together.
+type depth uint64
+
+const (
+	oneBracket   depth = 1
+	oneReference depth = 1<<32 | 1
+
+	// cycleDepth is the number of references from which encoding/json looks for a
+	// cycle. Starting at the same place gives the same error.
+	cycleDepth = 1000
+	// generatedDepth leaves everything near cycleDepth and beyond to the engine.
+	generatedDepth = cycleDepth - 100
+)
+
+func (d depth) references() int { return int(d >> 32) }
+
+func (d depth) shallow() bool { return uint32(d) < generatedDepth }
+
+// visit identifies a reference that is being encoded.
+type visit struct {
+	node   *node // for a pointer, which may share its address with one of another type
+	target unsafe.Pointer
+	length int
+}
+
+// reference encodes a pointer, slice or map. Each is nil if its first word is.
+func (e *Encoder) reference(n *node, p unsafe.Pointer) (err error) {
+	v := visit{target: *(*unsafe.Pointer)(p)}
+	if v.target == nil {
+		e.write(n.whenNil())
+		return nil
+	}
+	switch n.kind {
+	case kindPointer:
+		v.node = n
+	case kindSlice:
+		v.length = (*plan.Slice)(p).Len + 1
+	}
+	e.depth += oneReference
+	watched := e.depth.references() > cycleDepth
+	if watched {
+		if _, again := e.visiting[v]; again {
+			return &json.UnsupportedValueError{Value: n.copyOf(p), Str: "encountered a cycle via " + n.String()}
+		} else if e.visiting == nil {
+			e.visiting = map[visit]struct{}{}
+		}
+		e.visiting[v] = struct{}{}
+	}
+	switch n.kind {
+	case kindPointer:
+		err = e.value(n.in().elem, v.target)
+	case kindSlice:
+		err = e.elements(n.in().elem, v.target, v.length-1)
+	default:
+		err = e.members(n, p)
+	}
+	if e.depth -= oneReference; watched {
+		delete(e.visiting, v)
+	}
+	return err
+}
+
+func (e *Encoder) open(bracket string) {
+	e.depth += oneBracket
+	e.write(bracket)
+}
+
+func (e *Encoder) close(bracket string) {
+	e.depth -= oneBracket
+	e.write(bracket)
+}
+
+func (e *Encoder) elements(elem *node, first unsafe.Pointer, count int) error {
+	e.open("[")
+	for i := range count {
+		if i > 0 {
+			e.write(",")
+		}
+		if err := e.value(elem, unsafe.Add(first, uintptr(i)*elem.Bytes)); err != nil {
+			return err
+		}
+	}
+	e.close("]")
+	return nil
+}
+
+func (e *Encoder) object(n *node, base unsafe.Pointer) error {
+	e.open("{")
+	fields, first := n.in().fields, true
+	for i := range fields {
+		f := &fields[i]
+		p := f.Locate(base)
+		if p == nil || (f.OmitEmpty || f.OmitZero) && f.omitted(p) {
+			continue
+		}
+		if !first {
+			e.write(",")
+		}
+		first = false
+		e.write(f.key)
+		if err := e.value(f.node, p); err != nil {
+			return err
+		}
+	}
+	e.close("}")
+	return nil
+}
+
+func (n *node) list(p unsafe.Pointer) (*mapio.Listing, error) {
+	listing, err := n.in().lister.List(p, n.flags&UnsortedMaps == 0)
+	if err != nil {
+		return nil, fmt.Errorf("json: encoding error for type %q: %q", n.String(), err.Error())
+	}
+	return listing, nil
+}
+
+func (e *Encoder) members(n *node, p unsafe.Pointer) error {
+	listing, err := n.list(p)
+	if err != nil {
+		return err
+	}
+	e.open("{")
+	for i, index := range listing.Order {
+		if i > 0 {
+			e.write(",")
+		}
+		key, value := listing.Entry(index)
+		e.quote(key, n.flags.escapeHTML())
+		e.write(":")
+		if err := e.value(n.in().elem, value); err != nil {
+			return err
+		}
+	}
+	e.close("}")
+	listing.Release()
+	return nil
+}

@@ -1,0 +1,58 @@
+package jsonenc
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/mach/mach/internal/plan"
+)
+
+type zeroer interface{ IsZero() bool }
+
+// zeroMethod returns a function that calls t's IsZero, or nil if it has none. The
+// method is not called on a nil pointer, nor on memory that is not addressable.
+func zeroMethod(t *plan.Type, isAddressable bool) func(unsafe.Pointer) bool {
+	ownMethod := t.Implements(reflect.TypeFor[zeroer]())
+	method, onPointer := plan.MethodOf[zeroer](t)
+	switch {
+	case onPointer && (ownMethod || isAddressable):
+		return func(p unsafe.Pointer) bool { return method.On(p).IsZero() }
+	case onPointer:
+		return func(p unsafe.Pointer) bool {
+			clone := t.New()
+			t.ValueAt(clone).Set(t.ValueAt(p))
+			return method.On(clone).IsZero()
+		}
+	case !ownMethod:
+		return nil
+	}
+	return func(p unsafe.Pointer) bool { // a pointer or an interface
+		held := t.ValueAt(p).Interface()
+		v := reflect.ValueOf(held)
+		return held == nil || v.Kind() == reflect.Pointer && v.IsNil() || held.(zeroer).IsZero()
+	}
+}
+
+// omitted reports whether the field, whose value is at p, is left out.
+func (f *field) omitted(p unsafe.Pointer) bool {
+	switch {
+	case f.OmitEmpty && isEmpty(f.node.ValueAt(p)):
+		return true
+	case f.isZero != nil:
+		return f.isZero(p)
+	}
+	return f.OmitZero && f.node.ValueAt(p).IsZero()
+}
+
+func isEmpty(v reflect.Value) bool {
+	switch k := v.Kind(); k {
+	case reflect.String, reflect.Slice, reflect.Array, reflect.Map:
+		return v.Len() == 0
+	default:
+		return emptyIfZero(k) && v.IsZero()
+	}
+}
+
+func emptyIfZero(k reflect.Kind) bool {
+	return k <= reflect.Float64 || k == reflect.Pointer || k == reflect.Interface
+}

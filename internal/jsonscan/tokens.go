@@ -1,0 +1,192 @@
+package jsonscan
+
+import (
+	"sync"
+
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/kernel"
+)
+
+// Members returns the table with which [Builder.VLookup] maps exactly the given
+// ASCII bytes to themselves. Their low nibbles must differ.
+func Members(set string) Lanes {
+	table := Splat(0x80)
+	for _, c := range []byte(set) {
+		table[c&15] = c
+	}
+	return table
+}
+
+// FlagMembers flags the lanes of text that are in a set that suits [Members].
+func FlagMembers(b *Builder, flags, text Vec, set string) {
+	b.VLookup(flags, Members(set), text)
+	b.VEqual(flags, flags, text)
+}
+
+// CountSpace sets n to the length of the white space at m, up to one wide vector.
+func CountSpace(b *Builder, n Reg, m Mem) {
+	defer b.Scope()()
+	text, flags := b.Vec(), b.Vec()
+	b.VMov(text, m)
+	FlagMembers(b, flags, text, " \t\n\r")
+	b.VEqual(flags, flags, Splat(0))
+	b.VFirst(n, flags)
+}
+
+// SkipSpace consumes some white space and goes to again, or goes to none if there
+// is none at Cursor. It overwrites t.
+func SkipSpace(b *Builder, t Reg, again, none Label) {
+	CountSpace(b, t, At(Cursor, 0))
+	b.Add(Cursor, Cursor, t)
+	b.If(t, NE, Imm(0), again)
+	b.Jump(none)
+}
+
+// FlagStringStops flags quotes, backslashes and controls, and with ascii also the
+// bytes outside ASCII.
+func FlagStringStops(b *Builder, flags, text Vec, ascii bool) {
+	defer b.Scope()()
+	t := b.Vec()
+	t.Wide = text.Wide
+	// Flipping one bit puts the quote next to the controls. The comparison is
+	// signed, so flipping the top bit too takes the bytes outside ASCII out of it.
+	var top byte = 0x80
+	if ascii {
+		top = 0
+	}
+	b.VXor(flags, text, Splat(top|2))
+	b.VGreater(flags, Splat(top|0x21), flags)
+	b.VEqual(t, text, Splat('\\'))
+	b.VOr(flags, flags, t)
+}
+
+// EscapeStarts sets starts to the mask of the backslashes in text that begin an
+// escape, given that its first byte is not escaped. It overwrites t.
+func EscapeStarts(b *Builder, starts Reg, text Vec, t Reg) {
+	defer b.Scope()()
+	// The borrow runs along each series of backslashes and leaves alternate bits
+	// set, in the phase of the series' first.
+	const odd = Imm(-0x5555555555555556)
+	flags := b.Vec()
+	b.VEqual(flags, text, Splat('\\'))
+	b.VMask(starts, flags)
+	b.Add(t, starts, starts)
+	b.Or(t, t, odd)
+	b.Sub(t, t, starts)
+	b.Xor(t, t, odd)
+	b.And(starts, starts, t)
+}
+
+// FirstHardStop sets n to the index of the first stop of a block that is not part of
+// an easy escape, or to Width. An escape is easy if its second byte is flagged in
+// letters and lies within the block. It overwrites t and u.
+func FirstHardStop(b *Builder, n, starts Reg, letters, stops Vec, t, u Reg) {
+	b.VMask(t, letters)
+	b.Shr(t, t, Imm(1))
+	b.And(t, t, starts)
+	b.Lea(t, At(t, 0).Plus(t, 2)) // both bytes of each easy escape
+	b.VMask(u, stops)
+	b.AndNot(u, u, t)
+	b.Or(u, u, Imm(1)<<b.Width)
+	b.TrailingZeros(n, u)
+}
+
+// EscapeTables are for reading and writing escapes one at a time.
+type EscapeTables struct {
+	Unescaped [256]byte // zero if the letter makes no two-byte escape
+	Hex       [256]int8
+	// Escaped has the escape of each ASCII byte, with its length in the last byte.
+	Escaped [128][8]byte
+}
+
+// Escapes returns the tables, which are never collected.
+var Escapes = sync.OnceValue(func() *EscapeTables {
+	t := &EscapeTables{Unescaped: jsonwire.Unescaped}
+	for c := range t.Hex {
+		t.Hex[c] = int8(jsonwire.HexValue(byte(c)))
+	}
+	for c := range t.Escaped {
+		t.Escaped[c][7] = byte(len(jsonwire.AppendEscape(t.Escaped[c][:0], rune(c))))
+	}
+	return t
+})
+
+// Unescape replaces the letter in c by the byte that it stands for after a
+// backslash, or by zero. It overwrites t.
+func Unescape(b *Builder, c, t Reg) {
+	b.Mov(t, Addr(&Escapes().Unescaped))
+	b.Mov(c, Byte(t, 0).Plus(c, 1))
+}
+
+// WriteEscape writes the escape of the ASCII byte in c at out and advances out. It
+// overwrites c and t.
+func WriteEscape(b *Builder, out, c, t Reg) {
+	b.Mov(t, Addr(&Escapes().Escaped))
+	b.Mov(c, At(t, 0).Plus(c, 8))
+	b.Store(At(out, 0), c)
+	b.Shr(c, c, Imm(56))
+	b.Add(out, out, c)
+}
+
+// CodeUnit sets d to the value of the \uXXXX at m, or goes to invalid. It overwrites t and u.
+func CodeUnit(b *Builder, d Reg, m Mem, t, u Reg, invalid Label) {
+	b.If(m.Sized(2), NE, Text(`\u`), invalid)
+	b.Mov(u, Addr(&Escapes().Hex))
+	b.Mov(d, Imm(0))
+	for i := range 4 {
+		b.Mov(t, m.Offset(2+i).Sized(1))
+		b.Mov(t, Byte(u, 0).Plus(t, 1).AsSigned())
+		b.Shl(d, d, Imm(4))
+		b.Or(d, d, t)
+	}
+	b.If(d, LT, Imm(0), invalid)
+}
+
+// MaxNumber bounds the length of a number that [NumberLength] accepts.
+const MaxNumber = 32
+
+// NumberLength sets n to the length of the number at the address in at, or goes to
+// decline if it is malformed or long. It overwrites mask and t.
+func NumberLength(b *Builder, n, at, mask, t Reg, decline Label) {
+	// digits moves n past the run of at least one digit that starts there.
+	digits := func() {
+		b.Shr(t, mask, n)
+		b.If(t, AnyBits, Imm(1), decline)
+		b.TrailingZeros(t, t)
+		b.Add(n, n, t)
+		b.If(n, AboveEq, Imm(MaxNumber), decline)
+		b.Mov(t, Byte(at, 0).Plus(n, 1))
+	}
+	done := b.Label()
+	kernel.NonDigitMask(b, mask, At(at, 0), t)
+	b.SetIf(n, Byte(at, 0), EQ, Imm('-'))
+	kernel.RefuseLeadingZero(b, At(at, 0).Plus(n, 1), t, decline)
+	digits()
+	b.When(t, EQ, Imm('.'), func() {
+		b.Add(n, n, Imm(1))
+		digits()
+	})
+	kernel.IfExponent(b, t, b.Cold(func() {
+		b.Mov(t, Byte(at, 1).Plus(n, 1))
+		b.Sub(t, t, Imm('+'))
+		b.SetIf(t, t, NoBits, Imm(^('-' - '+')))
+		b.Lea(n, At(n, 1).Plus(t, 1))
+		digits()
+		b.Jump(done)
+	}))
+	b.Bind(done)
+}
+
+// CopyBlocks copies the n bytes at from to the address in to, in whole wide vectors
+// and at least one. It overwrites t.
+func CopyBlocks(b *Builder, to Reg, from Mem, n, t Reg) {
+	defer b.Scope()()
+	v := b.Vec()
+	b.Mov(t, Imm(0))
+	next := b.Here()
+	b.VMov(v, from.Plus(t, 1))
+	b.VStore(At(to, 0).Plus(t, 1), v)
+	b.Add(t, t, Imm(b.Width))
+	b.If(t, Below, n, next)
+}

@@ -1,0 +1,93 @@
+package jsonscan
+
+import (
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsonwire"
+)
+
+// goStep is how much the Go scanner takes where generated code is stuck.
+const goStep = 256
+
+// Skip validates the value at an offset of the input, which is all there is. It
+// returns the value's end, or the place of the fault.
+func (m *Machine) Skip(pos, maxDepth int) (int, jsonwire.Status) {
+	m.Scanner.Reset(maxDepth)
+	return m.skipRest(pos)
+}
+
+// FinishSkip is like Skip for a value that the kernel of [EmitSkip] left unfinished.
+func (m *Machine) FinishSkip() (int, jsonwire.Status) {
+	m.Scanner.MaxDepth = int(m.Regs[ir.B] - m.stackBottom())
+	m.noteDepth()
+	return m.skipRest(m.Pos())
+}
+
+func (m *Machine) skipRest(pos int) (int, jsonwire.Status) {
+	end, status := m.scan(pos, len(m.Data))
+	return end, m.Scanner.AtEOF(status)
+}
+
+// Validate checks that the whole input is one value.
+func (m *Machine) Validate(maxDepth int) (int, jsonwire.Status) {
+	end, status := m.Skip(0, maxDepth)
+	if status == jsonwire.Complete && jsonwire.SkipSpace(m.Data, end) < len(m.Data) {
+		status = jsonwire.Invalid
+	}
+	return end, status
+}
+
+// ScanPiece is like [jsonwire.Scanner.Scan] on the machine's scanner.
+func (m *Machine) ScanPiece(data []byte, pos int) (int, jsonwire.Status) {
+	// Generated code stays far enough from the end to see no foreign bytes.
+	m.Data, m.inPlace = data, len(data)-Margin
+	return m.scan(pos, m.inPlace-lead)
+}
+
+// scan lets generated code start below the offset until, and Go take the rest.
+func (m *Machine) scan(pos, until int) (int, jsonwire.Status) {
+	var code *walker
+	if jit.Enabled() {
+		code = walkers[validating]()
+	}
+	if code == nil {
+		return m.Scanner.Scan(m.Data, pos)
+	}
+	for pos <= len(m.Data) {
+		if pos < until && m.Scanner.State < jsonwire.Checkpoints {
+			m.Seek(pos)
+			complete := m.walk(code)
+			if pos = m.Pos(); pos > len(m.Data) {
+				break
+			} else if complete {
+				return pos, jsonwire.Complete
+			} else if m.NearLimit() {
+				continue
+			}
+		}
+		stop := min(pos+goStep, len(m.Data))
+		var status jsonwire.Status
+		if pos, status = m.Scanner.Scan(m.Data[:stop], pos); status != jsonwire.Partial || stop == len(m.Data) {
+			return pos, status
+		}
+	}
+	return len(m.Data), jsonwire.Invalid
+}
+
+func (m *Machine) stackBottom() uintptr { return uintptr(unsafe.Pointer(&m.Scanner.Open)) }
+
+func (m *Machine) noteDepth() { m.Scanner.Depth = int(m.Regs[ir.A] - m.stackBottom()) }
+
+// walk runs code from the scanner's state and reports whether the value is complete.
+func (m *Machine) walk(code *walker) bool {
+	s := &m.Scanner
+	m.Regs[ir.A] = m.stackBottom() + uintptr(s.Depth)
+	m.Regs[ir.B] = m.stackBottom() + uintptr(min(s.MaxDepth, jsonwire.MaxDepth))
+	if m.Try(code.thunks[containerOf(s.Open[s.Depth])][s.State]) {
+		return true
+	}
+	m.noteDepth()
+	return false
+}

@@ -1,0 +1,260 @@
+package jsonscan
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsonwire"
+)
+
+// A walker is the generated twin of [jsonwire.Scanner]: a kernel that validates
+// one value and may copy its tokens. At Limit, and at anything that it does not
+// accept, it stores the last checkpoint as the scanner's state and fails. A points at
+// the scanner's innermost open bracket, and B at the deepest one allowed.
+type walker struct {
+	start  jit.Routine
+	thunks [containers][jsonwire.Checkpoints]jit.Routine
+}
+
+type mode uint8
+
+const (
+	validating mode = iota
+	compacting
+	escaping // compacting, with HTML escapes
+	indenting
+)
+
+// The walkers that copy run on their own, so they have these registers to spare.
+const output, outputLimit = Base, Frame
+
+// container is what a value lies in. Each has its own copy of the code, so that
+// nothing is looked up after a scalar.
+type container uint8
+
+const (
+	atTop container = iota
+	inArray
+	inObject
+	containers
+)
+
+func containerOf(bracket byte) container { return container(bracket>>6 + bracket>>5&1) }
+
+var walkers = [...]func() *walker{
+	validating: compileOnce("json validate", validating),
+	compacting: compileOnce("json compact", compacting),
+	escaping:   compileOnce("json compact for HTML", escaping),
+	indenting:  compileOnce("json indent", indenting),
+}
+
+func compileOnce(name string, m mode) func() *walker {
+	return sync.OnceValue(func() *walker {
+		w := new(walker)
+		if !jit.Kernels(name, func(e *jit.Emitter) { emitWalker(e, w, m) }) {
+			return nil
+		}
+		return w
+	})
+}
+
+var (
+	scannerAt = At(State, unsafe.Offsetof(Machine{}.Scanner))
+	stateAt   = scannerAt.Offset(int(unsafe.Offsetof(jsonwire.Scanner{}.State))).Sized(1)
+	openAt    = scannerAt.Offset(int(unsafe.Offsetof(jsonwire.Scanner{}.Open)))
+)
+
+// CanSkip reports whether [EmitSkip] may be used.
+func CanSkip() bool { return walkers[validating]() != nil }
+
+// EmitSkip emits the rest of a kernel that validates and consumes the value at
+// Cursor, which may nest B deep. If it fails, call [Machine.FinishSkip].
+func EmitSkip(b *Builder) {
+	b.Lea(A, openAt)
+	b.Add(B, B, A)
+	b.Jump(walkers[validating]().start.Addr())
+}
+
+type walkEmitter struct {
+	*jit.Emitter
+	mode       mode
+	c, n, t, u Reg
+	at         [containers][jsonwire.Checkpoints]Label
+	stop       [jsonwire.Checkpoints]Label
+}
+
+func emitWalker(e *jit.Emitter, w *walker, m mode) {
+	g := &walkEmitter{Emitter: e, mode: m, c: e.Temp(), n: e.Temp(), t: e.Temp(), u: e.Temp()}
+	for state := range jsonwire.Checkpoints {
+		g.stop[state] = e.Cold(func() {
+			e.Store(stateAt, Imm(state))
+			e.Fail()
+		})
+		for in := range containers {
+			g.at[in][state] = e.Label()
+		}
+	}
+	e.Resolve((*uintptr)(&w.start), g.at[atTop][jsonwire.BeforeValue])
+
+	g.value(atTop)
+	e.Bind(g.at[atTop][jsonwire.AfterValue])
+	e.Succeed()
+	g.opening(inArray, jsonwire.BeforeFirstValue, ']')
+	g.value(inArray)
+	g.afterValue(inArray, jsonwire.BeforeValue, ']')
+	g.opening(inObject, jsonwire.BeforeFirstKey, '}')
+	g.key()
+	g.value(inObject)
+	g.afterValue(inObject, jsonwire.BeforeKey, '}')
+
+	for in, states := range [containers][]jsonwire.State{
+		inArray:  {jsonwire.BeforeFirstValue},
+		inObject: {jsonwire.BeforeFirstKey, jsonwire.BeforeKey, jsonwire.InKey, jsonwire.BeforeColon},
+	} {
+		for _, state := range append(states, jsonwire.BeforeValue, jsonwire.InString, jsonwire.AfterValue) {
+			e.Thunk(&w.thunks[in][state], g.at[in][state])
+		}
+	}
+}
+
+// checkpoint loads the first byte of the next token into c.
+func (g *walkEmitter) checkpoint(in container, state jsonwire.State) {
+	here, stop := g.at[in][state], g.stop[state]
+	g.Bind(here)
+	g.If(Cursor, AboveEq, Limit, stop)
+	g.Mov(g.c, Byte(Cursor, 0))
+	g.When(g.c, BelowEq, Imm(' '), func() {
+		CountSpace(g.Builder, g.t, At(Cursor, 0))
+		g.Add(Cursor, Cursor, g.t)
+		g.Mov(g.c, Byte(Cursor, 0))
+		g.If(g.c, BelowEq, Imm(' '), g.Cold(func() {
+			g.If(g.t, NE, Imm(0), here)
+			g.Jump(stop)
+		}))
+	})
+}
+
+// consume moves past text, and copies it.
+func (g *walkEmitter) consume(text string) {
+	g.Add(Cursor, Cursor, Imm(len(text)))
+	g.write(text)
+}
+
+func (g *walkEmitter) write(text string) {
+	if g.mode != validating {
+		g.StoreText(At(output, 0), text)
+		g.Add(output, output, Imm(len(text)))
+	}
+}
+
+// breakLine writes before, then starts a line at the depth of A plus change. It goes
+// to stop, having written nothing, if that is too long.
+func (g *walkEmitter) breakLine(before string, change int, stop Label) {
+	if g.mode != indenting {
+		if before != "" {
+			g.write(before)
+		}
+		return
+	}
+	template := At(State, unsafe.Offsetof(Machine{}.lines))
+	g.Lea(g.t, openAt.Offset(-change))
+	g.Sub(g.n, A, g.t)
+	g.Mul(g.n, g.n, template.Offset(int(unsafe.Offsetof(lineTemplate{}.step))))
+	g.Add(g.n, g.n, template.Offset(int(unsafe.Offsetof(lineTemplate{}.start))))
+	g.If(g.n, Above, Imm(maxLine), stop)
+	g.If(output, AboveEq, outputLimit, stop)
+	if before != "" {
+		g.write(before)
+	}
+	CopyBlocks(g.Builder, output, template.Offset(int(unsafe.Offsetof(lineTemplate{}.text))), g.n, g.t)
+	g.Add(output, output, g.n)
+}
+
+// opening handles what follows an opening bracket, and runs on into the first item.
+func (g *walkEmitter) opening(in container, first jsonwire.State, closer byte) {
+	g.checkpoint(in, first)
+	g.When(g.c, EQ, Imm(closer), func() { g.close(closer) })
+	g.breakLine("", 0, g.stop[first])
+}
+
+func (g *walkEmitter) close(closer byte) {
+	g.consume(string(closer))
+	g.Sub(A, A, Imm(1))
+	g.Mov(g.c, Byte(A, 0))
+	g.If(g.c, EQ, Imm('{'), g.at[inObject][jsonwire.AfterValue])
+	g.If(g.c, EQ, Imm('['), g.at[inArray][jsonwire.AfterValue])
+	g.Succeed()
+}
+
+func (g *walkEmitter) key() {
+	g.checkpoint(inObject, jsonwire.BeforeKey)
+	g.If(g.c, NE, Imm('"'), g.stop[jsonwire.BeforeKey])
+	g.text(inObject, jsonwire.InKey)
+	g.checkpoint(inObject, jsonwire.BeforeColon)
+	g.If(g.c, NE, Imm(':'), g.stop[jsonwire.BeforeColon])
+	g.consume(":")
+	if g.mode == indenting {
+		g.write(" ")
+	}
+	g.When(Byte(Cursor, 0), EQ, Imm(' '), func() { g.Add(Cursor, Cursor, Imm(1)) })
+}
+
+// value runs on into the code for after it.
+func (g *walkEmitter) value(in container) {
+	stop, after := g.stop[jsonwire.BeforeValue], g.at[in][jsonwire.AfterValue]
+	g.checkpoint(in, jsonwire.BeforeValue)
+	g.When(g.c, Above, Imm('9'), func() {
+		for _, inner := range []struct {
+			bracket string
+			first   Label
+		}{{"{", g.at[inObject][jsonwire.BeforeFirstKey]}, {"[", g.at[inArray][jsonwire.BeforeFirstValue]}} {
+			g.When(g.c, EQ, Text(inner.bracket), func() {
+				g.If(A, AboveEq, B, stop)
+				g.Add(A, A, Imm(1))
+				g.Store(Byte(A, 0), g.c)
+				g.consume(inner.bracket)
+				g.Jump(inner.first)
+			})
+		}
+		for _, word := range []string{"null", "true", "false"} {
+			g.When(g.c, EQ, Imm(word[0]), func() {
+				g.If(At(Cursor, len(word)-4).Sized(4), NE, Text(word[len(word)-4:]), stop)
+				g.consume(word)
+				g.Jump(after)
+			})
+		}
+		g.Jump(stop)
+	})
+	g.When(g.c, NE, Imm('"'), func() {
+		NumberLength(g.Builder, g.n, Cursor, g.u, g.t, stop)
+		if g.mode != validating {
+			CopyBlocks(g.Builder, output, At(Cursor, 0), g.n, g.t)
+		}
+		g.advance(g.n)
+		g.Jump(after)
+	})
+	g.text(in, jsonwire.InString)
+}
+
+func (g *walkEmitter) afterValue(in container, item jsonwire.State, closer byte) {
+	stop := g.stop[jsonwire.AfterValue]
+	g.checkpoint(in, jsonwire.AfterValue)
+	g.When(g.c, EQ, Imm(','), func() {
+		g.breakLine(",", 0, stop)
+		g.Add(Cursor, Cursor, Imm(1))
+		g.Jump(g.at[in][item])
+	})
+	g.If(g.c, NE, Imm(closer), stop)
+	g.breakLine("", -1, stop)
+	g.close(closer)
+}
+
+// advance moves past n bytes that have been copied already.
+func (g *walkEmitter) advance(n Operand) {
+	g.Add(Cursor, Cursor, n)
+	if g.mode != validating {
+		g.Add(output, output, n)
+	}
+}

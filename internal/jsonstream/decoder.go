@@ -1,0 +1,146 @@
+// Package jsonstream reads JSON values and tokens from a stream.
+package jsonstream
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"sync"
+
+	"github.com/mach/mach/internal/jsondec"
+	"github.com/mach/mach/internal/jsonscan"
+	"github.com/mach/mach/internal/jsonwire"
+)
+
+// Decoder implements the Decoder of package json.
+type Decoder struct {
+	Reader  io.Reader
+	Options jsondec.Options
+	MaxSize int // 0 for no bound
+
+	input
+	err error // ends the stream for Decode
+	// valueBytes counts what Decode has consumed, but not Token's brackets and
+	// separators. The offset of a syntax error in encoding/json counts the same.
+	valueBytes int64
+	lastSize   int
+	next       expectation
+	outer      []expectation // what each open container's parent expects next
+}
+
+var scanners = sync.Pool{New: func() any { return new(jsonscan.Machine) }}
+
+// Decode reads the next value into v.
+func (d *Decoder) Decode(v any) error {
+	if d.err != nil {
+		return d.err
+	}
+	if err := d.reachValue(); err != nil {
+		return err
+	}
+	err := d.value(v)
+	if d.err == nil {
+		d.next = d.next.afterValue()
+	}
+	return err
+}
+
+// value decodes the value, with any white space before it, at the start of the unread bytes.
+func (d *Decoder) value(v any) error {
+	var readErr error
+	start := jsonwire.SkipSpace(d.unread, 0)
+	if start == len(d.unread) && !d.tooLarge(start) {
+		readErr = d.fill()
+		start = jsonwire.SkipSpace(d.unread, start)
+	}
+	size, err := 0, error(nil)
+	if d.probablyComplete(start) {
+		size, err = jsondec.UnmarshalLeading(d.withinLimit(), v, &d.Options)
+	}
+	if size == 0 {
+		if size, d.err = d.measure(readErr); d.err != nil {
+			return d.err
+		}
+		err = jsondec.UnmarshalValid(d.unread[:size], v, &d.Options)
+	}
+	d.lastSize = size
+	d.valueBytes += int64(size)
+	d.consume(size)
+	return err
+}
+
+// probablyComplete guesses whether the container at start has been read to its end.
+// If so it is decoded at once, which is undone if the guess was wrong.
+func (d *Decoder) probablyComplete(start int) bool {
+	if start == len(d.unread) || d.unread[start]|0x20 != '{' {
+		return false
+	}
+	if d.lastSize > 0 && len(d.unread) > 2*d.lastSize {
+		return true
+	}
+	last := len(d.unread) - 1
+	for jsonwire.IsSpace(d.unread[last]) {
+		last--
+	}
+	return d.unread[last] == d.unread[start]+2
+}
+
+func (d *Decoder) tooLarge(size int) bool { return d.MaxSize > 0 && size > d.MaxSize }
+
+func (d *Decoder) withinLimit() []byte {
+	if d.tooLarge(len(d.unread)) {
+		return d.unread[:d.MaxSize]
+	}
+	return d.unread
+}
+
+// fill reads once, but never more than shows a value to be too large.
+func (d *Decoder) fill() error {
+	limit := math.MaxInt
+	if d.MaxSize > 0 && d.MaxSize < limit {
+		limit = d.MaxSize + 1 - len(d.unread)
+	}
+	return d.read(d.Reader, limit)
+}
+
+// measure reads until a valid value is complete, and returns its end. readErr is
+// what the last read returned along with its bytes.
+func (d *Decoder) measure(readErr error) (int, error) {
+	m := scanners.Get().(*jsonscan.Machine)
+	m.Scanner.Reset(d.Options.MaxDepth)
+	end, status := m.ScanPiece(d.unread, 0)
+	for status == jsonwire.Partial && readErr == nil && !d.tooLarge(len(d.unread)) {
+		readErr = d.fill()
+		end, status = m.ScanPiece(d.unread, end)
+	}
+	if readErr == io.EOF {
+		status = m.Scanner.AtEOF(status)
+	}
+	m.Data = nil
+	scanners.Put(m)
+
+	switch {
+	case d.tooLarge(end) || status == jsonwire.Partial && d.tooLarge(len(d.unread)):
+		return 0, jsonwire.SizeError(d.MaxSize)
+	case status == jsonwire.Complete:
+		return end, nil
+	case status == jsonwire.TooDeep && d.Options.MaxDepth < jsonwire.MaxDepth:
+		return 0, jsonwire.DepthError(d.Options.MaxDepth, d.offset+int64(end))
+	case status != jsonwire.Partial:
+		return 0, d.syntaxError()
+	case readErr == io.EOF && jsonwire.SkipSpace(d.unread, 0) < len(d.unread):
+		return 0, io.ErrUnexpectedEOF
+	}
+	return 0, readErr
+}
+
+// syntaxError has encoding/json word the fault in the unread bytes.
+func (d *Decoder) syntaxError() error {
+	err := json.NewDecoder(bytes.NewReader(d.unread)).Decode(new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		syntax.Offset += d.valueBytes
+	}
+	return err
+}

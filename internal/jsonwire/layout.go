@@ -1,0 +1,57 @@
+package jsonwire
+
+// Layout says how to set out the tokens of a text. The zero value is compact.
+type Layout struct {
+	EscapeHTML     bool
+	Indented       bool
+	Prefix, Indent string
+}
+
+// Append appends the valid value in text without its own white space.
+func (l *Layout) Append(dst, text []byte) []byte {
+	depth := 0
+	newLine := func() {
+		if l.Indented {
+			dst = append(append(dst, '\n'), l.Prefix...)
+			for range depth {
+				dst = append(dst, l.Indent...)
+			}
+		}
+	}
+	for i := SkipSpace(text, 0); i < len(text); i = SkipSpace(text, i) {
+		switch c := text[i]; c {
+		case '[', '{':
+			dst = append(dst, c)
+			var more bool
+			if i, more = NextItem(text, i); more {
+				depth++
+				newLine()
+			} else {
+				dst = append(dst, text[i-1])
+			}
+			continue
+		case ']', '}':
+			depth--
+			newLine()
+			dst = append(dst, c)
+		case ',':
+			dst = append(dst, c)
+			newLine()
+		case ':':
+			if dst = append(dst, c); l.Indented {
+				dst = append(dst, ' ')
+			}
+		default:
+			token := text[i:ValueEnd(text, i)]
+			if l.EscapeHTML && c == '"' {
+				dst = AppendHTMLSafe(dst, token)
+			} else {
+				dst = append(dst, token...)
+			}
+			i += len(token)
+			continue
+		}
+		i++
+	}
+	return dst
+}

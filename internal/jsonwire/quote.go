@@ -1,0 +1,71 @@
+package jsonwire
+
+import (
+	"unicode/utf8"
+
+	"github.com/mach/mach/internal/jsondialect"
+)
+
+// AppendEscape appends the escape for a rune below U+10000.
+func AppendEscape(dst []byte, r rune) []byte {
+	const hex = "0123456789abcdef"
+	switch r {
+	case '"', '\\':
+		return append(dst, '\\', byte(r))
+	case '\b', '\t', '\n', '\f', '\r':
+		return append(dst, '\\', "btn.fr"[r-'\b'])
+	}
+	return append(dst, '\\', 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
+}
+
+func isHTML(r rune) bool { return r == '<' || r == '>' || r == '&' }
+
+// isSeparator reports whether r ends a line in JavaScript, although not in JSON.
+func isSeparator(r rune) bool { return r == '\u2028' || r == '\u2029' }
+
+// suspect marks the bytes that may need an escape.
+var suspect = func() (table [256]bool) {
+	for c := range rune(len(table)) {
+		table[c] = c < ' ' || c == '"' || c == '\\' || isHTML(c) || c >= utf8.RuneSelf
+	}
+	return table
+}()
+
+// AppendEscaped appends s as the content of a string, without the quotes.
+func AppendEscaped(dst []byte, s string, escapeHTML bool) []byte {
+	copied := 0
+	for i := 0; i < len(s); {
+		if !suspect[s[i]] {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(s[i:])
+		switch {
+		case r == utf8.RuneError && size == 1:
+			dst, copied = append(append(dst, s[copied:i]...), jsondialect.InvalidUTF8...), i+size
+		case size == 1 && (escapeHTML || !isHTML(r)) || isSeparator(r):
+			dst, copied = AppendEscape(append(dst, s[copied:i]...), r), i+size
+		}
+		i += size
+	}
+	return append(dst, s[copied:]...)
+}
+
+// AppendQuoted appends s as a string.
+func AppendQuoted(dst []byte, s string, escapeHTML bool) []byte {
+	return append(AppendEscaped(append(dst, '"'), s, escapeHTML), '"')
+}
+
+// AppendHTMLSafe appends JSON text with <, >, &, U+2028 and U+2029 escaped.
+func AppendHTMLSafe(dst, text []byte) []byte {
+	copied := 0
+	for i, c := range text {
+		if !suspect[c] {
+			continue
+		}
+		if r, size := utf8.DecodeRune(text[i:]); isHTML(r) || isSeparator(r) {
+			dst, copied = AppendEscape(append(dst, text[copied:i]...), r), i+size
+		}
+	}
+	return append(dst, text[copied:]...)
+}

@@ -1,0 +1,108 @@
+package jsonwire
+
+import (
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Unescaped maps the letter of each two-byte escape to the byte that it stands for.
+var Unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// HexValue returns the value of a hexadecimal digit, or -1.
+func HexValue(c byte) rune {
+	switch {
+	case isDigit(c):
+		return rune(c - '0')
+	case c|0x20-'a' < 6:
+		return rune(c | 0x20 - 'a' + 10)
+	}
+	return -1
+}
+
+// codeUnit returns the value of the \uXXXX at the start of text, or a negative number.
+func codeUnit(text []byte) rune {
+	if len(text) < 6 || string(text[:2]) != `\u` {
+		return -1
+	}
+	return HexValue(text[2])<<12 | HexValue(text[3])<<8 | HexValue(text[4])<<4 | HexValue(text[5])
+}
+
+// Unquote returns the content of a quoted string, in which each lone surrogate and
+// each byte that is not UTF-8 becomes U+FFFD. The result is part of quoted if
+// nothing had to change, and otherwise is built in *scratch.
+func Unquote(quoted []byte, scratch *[]byte) (text []byte, ok bool) {
+	if len(quoted) < 2 || quoted[0] != '"' || quoted[len(quoted)-1] != '"' {
+		return nil, false
+	}
+	rest := quoted[1 : len(quoted)-1]
+	if n := plainEnd(rest, 0, highBits); n == len(rest) || plainEnd(rest, n, 0) == len(rest) && utf8.Valid(rest[n:]) {
+		return rest[:len(rest):len(rest)], true
+	}
+	text = (*scratch)[:0]
+	for len(rest) > 0 {
+		n := plainEnd(rest, 0, highBits)
+		if n > 0 {
+			text, rest = append(text, rest[:n]...), rest[n:]
+			continue
+		}
+		var r rune
+		if rest[0] >= utf8.RuneSelf {
+			r, n = utf8.DecodeRune(rest)
+		} else if r, n = escape(rest); r < 0 {
+			return nil, false
+		}
+		text, rest = utf8.AppendRune(text, r), rest[n:]
+	}
+	*scratch = text
+	return text, true
+}
+
+// escape decodes the escape at the start of text. The rune is negative if there is none.
+func escape(text []byte) (r rune, size int) {
+	switch {
+	case len(text) < 2 || text[0] != '\\':
+		return -1, 0
+	case Unescaped[text[1]] != 0:
+		return rune(Unescaped[text[1]]), 2
+	case text[1] == '\'': // not JSON, but encoding/json takes it within a field tagged "string"
+		return '\'', 2
+	}
+	if r = codeUnit(text); !utf16.IsSurrogate(r) {
+		return r, 6
+	}
+	if r = utf16.DecodeRune(r, codeUnit(text[6:])); r == unicode.ReplacementChar {
+		return r, 6
+	}
+	return r, 12
+}
+
+// AppendFolded appends a spelling of name that is the same for all names that are
+// equal under [strings.EqualFold].
+func AppendFolded(dst, name []byte) []byte {
+	for _, r := range string(name) {
+		if 'a' <= r && r <= 'z' {
+			r -= 'a' - 'A'
+		} else if r >= utf8.RuneSelf {
+			for start, other := r, unicode.SimpleFold(r); other != start; other = unicode.SimpleFold(other) {
+				r = min(r, other)
+			}
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+	return dst
+}
+
+// WholeRunes returns the length of a first piece of text that has at most limit
+// bytes and does not end within a valid character.
+func WholeRunes(text []byte, limit int) int {
+	if len(text) <= limit {
+		return len(text)
+	}
+	for n := limit; n > limit-utf8.UTFMax; n-- {
+		if utf8.RuneStart(text[n]) {
+			return n
+		}
+	}
+	return limit
+}

@@ -1,0 +1,95 @@
+// Package mapio moves entries between Go maps and plain memory, which generated
+// code can read and write.
+package mapio
+
+import (
+	"reflect"
+	"unsafe"
+
+	"github.com/mach/mach/internal/plan"
+)
+
+type entry[K, V any] struct {
+	Key   K
+	Value V
+}
+
+// native has code that the compiler specialised for one common map type.
+type native struct {
+	mapType reflect.Type
+	fill    func(m, entries unsafe.Pointer, n int) int
+	list    func(m unsafe.Pointer, l *Listing)
+}
+
+func nativeFor[V any]() native {
+	return native{reflect.TypeFor[map[string]V](), fillNative[V], listNative[V]}
+}
+
+var natives = [...]native{
+	nativeFor[any](), nativeFor[string](), nativeFor[int](), nativeFor[int64](), nativeFor[uint64](),
+	nativeFor[float64](), nativeFor[bool](), nativeFor[[]string](), nativeFor[[]byte](), nativeFor[[]any](),
+	nativeFor[map[string]string](), nativeFor[map[string]any](),
+}
+
+// nativeOf returns the code for t, whose functions are nil if there is none. A
+// type that converts to a map type has it as its underlying type.
+func nativeOf(t reflect.Type) native {
+	for _, n := range natives {
+		if t.ConvertibleTo(n.mapType) {
+			return n
+		}
+	}
+	return native{}
+}
+
+// entryOf returns the type struct{Key; Value} and the offset of its second field.
+func entryOf(key, value reflect.Type) (*plan.Type, uintptr) {
+	t := reflect.StructOf([]reflect.StructField{{Name: "Key", Type: key}, {Name: "Value", Type: value}})
+	return plan.TypeOf(t), t.Field(1).Offset
+}
+
+// Filler builds maps of one type.
+type Filler struct {
+	// Entry is a key followed, at ValueOffset, by a value.
+	Entry       *plan.Type
+	ValueOffset uintptr
+
+	mapType, key, value *plan.Type
+	native              native
+}
+
+// NewFiller returns the filler for the map type t.
+func NewFiller(t *plan.Type) *Filler {
+	f := &Filler{mapType: t, key: plan.TypeOf(t.Key()), value: plan.TypeOf(t.Elem()), native: nativeOf(t.Type)}
+	f.Entry, f.ValueOffset = entryOf(t.Key(), t.Elem())
+	return f
+}
+
+// Fill stores n entries in the map at m, which it makes at that size if it is nil,
+// and returns the map's length.
+func (f *Filler) Fill(m, entries unsafe.Pointer, n int) int {
+	if f.native.fill != nil {
+		return f.native.fill(m, entries, n)
+	}
+	target := f.mapType.ValueAt(m)
+	if target.IsNil() {
+		target.Set(reflect.MakeMapWithSize(f.mapType.Type, n))
+	}
+	for i := range uintptr(n) {
+		e := unsafe.Add(entries, i*f.Entry.Bytes)
+		target.SetMapIndex(f.key.ValueAt(e), f.value.ValueAt(unsafe.Add(e, f.ValueOffset)))
+	}
+	return target.Len()
+}
+
+func fillNative[V any](m, entries unsafe.Pointer, n int) int {
+	target := *(*map[string]V)(m)
+	if target == nil {
+		target = make(map[string]V, n)
+		*(*map[string]V)(m) = target
+	}
+	for _, e := range unsafe.Slice((*entry[string, V])(entries), n) {
+		target[e.Key] = e.Value
+	}
+	return len(target)
+}

@@ -1,0 +1,130 @@
+package mapio
+
+import (
+	"reflect"
+	"sync"
+	"unsafe"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/plan"
+)
+
+// keptEntries bounds the listings that go back to a pool.
+const keptEntries = 1 << 14
+
+// Speller appends the text of a map key that is not a string.
+type Speller func(dst []byte, key reflect.Value) ([]byte, error)
+
+// Lister copies out the entries of maps of one type.
+type Lister struct {
+	// Entry is the key as a string followed, at ValueOffset, by a value.
+	Entry       *plan.Type
+	ValueOffset uintptr
+
+	mapType, value, entries *plan.Type
+	spell                   Speller
+	native                  native
+	listings                sync.Pool
+}
+
+// NewLister returns the lister for the map type t. spell is nil to take keys of
+// string kind as they are.
+func NewLister(t *plan.Type, spell Speller) *Lister {
+	l := &Lister{mapType: t, value: plan.TypeOf(t.Elem()), spell: spell, native: nativeOf(t.Type)}
+	l.Entry, l.ValueOffset = entryOf(reflect.TypeFor[string](), t.Elem())
+	l.entries = plan.TypeOf(reflect.SliceOf(l.Entry.Type))
+	return l
+}
+
+// Listing is a copy of one map's entries.
+type Listing struct {
+	// Order has the index of each entry, in the order to write them.
+	Order []uint64
+
+	lister  *Lister
+	entries plan.Slice
+	key     reflect.Value
+	text    []byte // spelt keys
+	spare   []uint64
+	iter    reflect.MapIter
+}
+
+// Entries returns the address of the entry with index 0.
+func (l *Listing) Entries() unsafe.Pointer { return l.entries.Data }
+
+// Entry returns the key and the address of the value of the entry with index i.
+func (l *Listing) Entry(i uint64) (key string, value unsafe.Pointer) {
+	return *l.keyAt(i), unsafe.Add(unsafe.Pointer(l.keyAt(i)), l.lister.ValueOffset)
+}
+
+func (l *Listing) keyAt(i uint64) *string {
+	return (*string)(unsafe.Add(l.entries.Data, uintptr(i)*l.lister.Entry.Bytes))
+}
+
+// List returns the entries of the map at m. Its error is the speller's.
+func (ls *Lister) List(m unsafe.Pointer, sorted bool) (*Listing, error) {
+	l, _ := ls.listings.Get().(*Listing)
+	if l == nil {
+		l = &Listing{lister: ls, key: reflect.New(ls.mapType.Key()).Elem()}
+	}
+	if ls.native.list != nil {
+		ls.native.list(m, l)
+	} else if err := l.listByReflection(ls.mapType.ValueAt(m)); err != nil {
+		return nil, err
+	}
+	l.Order = l.Order[:0]
+	for i := range uint64(l.entries.Len) {
+		l.Order = append(l.Order, i)
+	}
+	if sorted {
+		l.sort(l.Order, 0)
+	}
+	return l, nil
+}
+
+func listNative[V any](m unsafe.Pointer, l *Listing) {
+	source, entries := *(*map[string]V)(m), (*[]entry[string, V])(unsafe.Pointer(&l.entries))
+	if cap(*entries) < len(source) {
+		*entries = make([]entry[string, V], 0, len(source))
+	}
+	list := *entries
+	for key, value := range source {
+		list = append(list, entry[string, V]{key, value})
+	}
+	*entries = list
+}
+
+func (l *Listing) listByReflection(m reflect.Value) (err error) {
+	ls := l.lister
+	for l.iter.Reset(m); l.iter.Next(); {
+		if l.entries.Len == l.entries.Cap {
+			ls.entries.ValueAt(unsafe.Pointer(&l.entries)).Grow(max(1, m.Len()-l.entries.Len))
+		}
+		key := l.keyAt(uint64(l.entries.Len))
+		l.entries.Len++
+		ls.value.ValueAt(unsafe.Add(unsafe.Pointer(key), ls.ValueOffset)).SetIterValue(&l.iter)
+		l.key.SetIterKey(&l.iter)
+		if ls.spell == nil {
+			*key = l.key.String()
+			continue
+		}
+		// Earlier keys stay intact, since text is only appended to until Release.
+		start := len(l.text)
+		if l.text, err = ls.spell(l.text, l.key); err != nil {
+			return err
+		}
+		*key = alloc.AsString(l.text[start:])
+	}
+	l.iter.Reset(reflect.Value{})
+	l.key.SetZero()
+	return nil
+}
+
+// Release ends the use of the listing and of its keys.
+func (l *Listing) Release() {
+	if l.entries.Cap <= keptEntries {
+		l.lister.entries.ValueAt(unsafe.Pointer(&l.entries)).Clear()
+		l.entries.Len, l.text = 0, l.text[:0]
+		l.lister.listings.Put(l)
+	}
+}

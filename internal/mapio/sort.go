@@ -1,0 +1,102 @@
+package mapio
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/mach/mach/internal/alloc"
+)
+
+const (
+	// rankedAtMost is the size up to which counting beats a sort that branches.
+	rankedAtMost = 24
+	// maxPrefix bounds the recursion on keys with a long common prefix.
+	maxPrefix = 256
+)
+
+// sort orders the indexes of entries whose keys agree in their first skip bytes.
+// It packs the next bytes of each key above its index and sorts those integers.
+func (l *Listing) sort(order []uint64, skip int) {
+	if len(order) < 2 {
+		return
+	}
+	if skip > maxPrefix || len(order) == 2 {
+		slices.SortFunc(order, func(a, b uint64) int { return strings.Compare(*l.keyAt(a), *l.keyAt(b)) })
+		return
+	}
+	indexBytes := (bits.Len(uint(l.entries.Len-1)) + 7) / 8
+	indexMask := uint64(1)<<(8*indexBytes) - 1
+	for i, index := range order {
+		order[i] = prefix(*l.keyAt(index), skip)&^indexMask | index
+	}
+	l.spare = slices.Grow(l.spare[:0], len(order))
+	sortWords(order, l.spare[:len(order)])
+	for start := 0; start < len(order); {
+		end, first := start+1, order[start]
+		order[start] &= indexMask
+		for ; end < len(order) && order[end]^first <= indexMask; end++ {
+			order[end] &= indexMask
+		}
+		if end-start > 1 {
+			l.sort(order[start:end], skip+8-indexBytes)
+		}
+		start = end
+	}
+}
+
+// prefix returns eight bytes of key from skip on, padded with zeros, as an integer
+// that orders as they do.
+func prefix(key string, skip int) uint64 {
+	b := alloc.AsBytes(key)
+	switch rest := len(b) - skip; {
+	case rest <= 0:
+		return 0
+	case len(b) >= 8:
+		from := min(skip, len(b)-8)
+		return binary.BigEndian.Uint64(b[from:]) << (8 * uint(skip-from) & 63)
+	case rest >= 4:
+		return uint64(binary.BigEndian.Uint32(b[skip:]))<<32 | uint64(binary.BigEndian.Uint32(b[len(b)-4:]))<<(uint(64-8*rest)&63)
+	default:
+		return uint64(b[skip])<<56 | uint64(b[skip+rest/2])<<(uint(56-rest/2*8)&63) | uint64(b[len(b)-1])<<(uint(64-8*rest)&63)
+	}
+}
+
+// sortWords sorts distinct integers. A map yields its keys in a new order each
+// time, so no branch on them can be predicted, and this has none.
+func sortWords(words, spare []uint64) {
+	spare = spare[:len(words)]
+	if len(words) <= rankedAtMost {
+		copy(spare, words)
+		for _, w := range spare {
+			var rank uint64
+			for _, other := range spare {
+				_, less := bits.Sub64(other, w, 0)
+				rank += less
+			}
+			words[rank] = w
+		}
+		return
+	}
+	half := len(words) / 2
+	sortWords(words[:half], spare)
+	sortWords(words[half:], spare)
+	copy(spare, words)
+	// Merging from both ends at once needs no test for a half that has run out.
+	lowLeft, lowRight, highLeft, highRight := 0, half, half-1, len(words)-1
+	for i := range half {
+		a, b, y, z := spare[lowLeft], spare[lowRight], spare[highLeft], spare[highRight]
+		words[i], words[len(words)-1-i] = min(a, b), max(y, z)
+		_, leftFirst := bits.Sub64(a, b, 0)
+		_, rightLast := bits.Sub64(y, z, 0)
+		lowLeft, lowRight = lowLeft+int(leftFirst), lowRight+1-int(leftFirst)
+		highLeft, highRight = highLeft-1+int(rightLast), highRight-int(rightLast)
+	}
+	if len(words)%2 == 1 {
+		words[half] = spare[lowRight]
+		if lowLeft <= highLeft {
+			words[half] = spare[lowLeft]
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package json
+
+import (
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jsonenc"
+)
+
+var standardEncoding jsonenc.Options
+
+// Marshal returns the JSON for v, as [encoding/json.Marshal] does.
+func Marshal(v any) ([]byte, error) { return appendValue(nil, v, &standardEncoding) }
+
+// Append appends the JSON for v to dst. On an error it returns dst unchanged.
+func Append(dst []byte, v any) ([]byte, error) { return appendValue(dst, v, &standardEncoding) }
+
+// MarshalString is like [Marshal], without the copy that a conversion would make.
+func MarshalString(v any) (string, error) { return Config{}.MarshalString(v) }
+
+// MarshalIndent is like [Marshal], with the result set out as by [Indent].
+func MarshalIndent(v any, prefix, indent string) ([]byte, error) {
+	return Config{}.MarshalIndent(v, prefix, indent)
+}
+
+// Marshal is like the package's [Marshal].
+func (c Config) Marshal(v any) ([]byte, error) { return c.Append(nil, v) }
+
+// Append is like the package's [Append].
+func (c Config) Append(dst []byte, v any) ([]byte, error) {
+	o := c.encoding()
+	return appendValue(dst, v, &o)
+}
+
+// MarshalString is like the package's [MarshalString].
+func (c Config) MarshalString(v any) (string, error) {
+	text, err := c.Marshal(v)
+	return alloc.AsString(text), err // nothing else refers to text
+}
+
+// MarshalIndent is like the package's [MarshalIndent].
+func (c Config) MarshalIndent(v any, prefix, indent string) (text []byte, err error) {
+	e, o := jsonenc.Get(), c.encoding()
+	if err = e.Encode(v, &o); err == nil {
+		err = e.Indent(prefix, indent)
+	}
+	if err == nil {
+		text = e.Out.AppendTo(nil)
+	}
+	e.Release()
+	return text, err
+}
+
+func appendValue(dst []byte, v any, o *jsonenc.Options) ([]byte, error) {
+	e := jsonenc.Get()
+	err := e.Encode(v, o)
+	if err == nil {
+		dst = e.Out.AppendTo(dst)
+	}
+	e.Release()
+	return dst, err
+}

@@ -1,0 +1,55 @@
+package json
+
+import (
+	"bytes"
+
+	"github.com/mach/mach/internal/jsonenc"
+	"github.com/mach/mach/internal/jsonwire"
+)
+
+// Valid reports whether data is one JSON value.
+func Valid(data []byte) bool {
+	e := jsonenc.Get()
+	e.SetInput(data)
+	_, status := e.Validate(jsonwire.MaxDepth)
+	e.Release()
+	return status == jsonwire.Complete
+}
+
+// Compact appends src to dst without its insignificant white space.
+func Compact(dst *bytes.Buffer, src []byte) error {
+	if !layOut(dst, src, &jsonwire.Layout{}) {
+		return jsonwire.CompactError(src)
+	}
+	return nil
+}
+
+// Indent appends src to dst with each element on a line of its own, which starts
+// with prefix and one indent for each level. The first line gets no prefix, and
+// white space at the end of src is kept.
+func Indent(dst *bytes.Buffer, src []byte, prefix, indent string) error {
+	if !layOut(dst, src, &jsonwire.Layout{Indented: true, Prefix: prefix, Indent: indent}) {
+		return jsonwire.IndentError(src)
+	}
+	end := len(src)
+	for jsonwire.IsSpace(src[end-1]) {
+		end--
+	}
+	dst.Write(src[end:])
+	return nil
+}
+
+func layOut(dst *bytes.Buffer, src []byte, l *jsonwire.Layout) bool {
+	e := jsonenc.Get()
+	valid := e.AppendLayout(&e.Out, src, l)
+	dst.Write(e.Out.B)
+	e.Release()
+	return valid
+}
+
+// HTMLEscape appends src to dst with <, >, &, U+2028 and U+2029 escaped, so that it
+// is safe within an HTML script element.
+func HTMLEscape(dst *bytes.Buffer, src []byte) {
+	dst.Grow(len(src))
+	dst.Write(jsonwire.AppendHTMLSafe(dst.AvailableBuffer(), src))
+}
