@@ -1,0 +1,6 @@
+//go:build !(go1.27 && goexperiment.jsonv2)
+
+package json_test
+
+// exactErrors says that errors must also match in wording, offset and field.
+const exactErrors = true
