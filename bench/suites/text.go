@@ -1,0 +1,79 @@
+package suites
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+
+	"github.com/mach/mach/bench/cases"
+	"github.com/mach/mach/bench/harness"
+)
+
+// validating is the job of Valid.
+func validating(s cases.Specimen, libraries []library) ([]harness.Entrant, error) {
+	text := s.JSON
+	return enter(libraries, func(l library) *harness.Entrant {
+		valid := l.valid
+		if valid == nil {
+			return nil
+		}
+		run := func(n int) error {
+			for range n {
+				if !valid(text) {
+					return errors.New("refused valid text")
+				}
+			}
+			return nil
+		}
+		return l.entrant(run, func() error {
+			if whole := bytes.TrimSpace(text); valid(whole[:len(whole)-1]) {
+				return errors.New("accepted truncated text")
+			}
+			return run(1)
+		})
+	}), nil
+}
+
+// A reformatter appends src to dst with other white space.
+type reformatter = func(dst *bytes.Buffer, src []byte) error
+
+// compacting is the job of Compact, on indented text.
+func compacting(s cases.Specimen, libraries []library) ([]harness.Entrant, error) {
+	return reformatting(s.JSON, indenter(std), libraries, func(l library) reformatter { return l.compact })
+}
+
+// indenting is the job of Indent, on compact text.
+func indenting(s cases.Specimen, libraries []library) ([]harness.Entrant, error) {
+	return reformatting(s.JSON, json.Compact, libraries, indenter)
+}
+
+func indenter(l library) reformatter {
+	indent := l.indent
+	if indent == nil {
+		return nil
+	}
+	return func(dst *bytes.Buffer, src []byte) error { return indent(dst, src, "", "  ") }
+}
+
+// reformatting times a function of each library on prepared text, into a reused buffer.
+func reformatting(text []byte, prepare reformatter, libraries []library, function func(library) reformatter) ([]harness.Entrant, error) {
+	var src, want bytes.Buffer
+	err := errors.Join(prepare(&src, text), function(std)(&want, src.Bytes()))
+	var dst bytes.Buffer
+	return enter(libraries, func(l library) *harness.Entrant {
+		reformat := function(l)
+		if reformat == nil {
+			return nil
+		}
+		run := func(n int) error {
+			for range n {
+				dst.Reset()
+				if err := reformat(&dst, src.Bytes()); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+		return l.entrant(run, func() error { return errors.Join(run(1), sameBytes(dst.Bytes(), want.Bytes())) })
+	}), err
+}
