@@ -1,6 +1,6 @@
 module github.com/mach/mach/bench
 
-go 1.26
+go 1.26.0
 
 require (
 	github.com/bytedance/sonic v1.16.0
@@ -26,7 +26,7 @@ require (
 	github.com/tidwall/pretty v1.3.2 // indirect
 	github.com/twitchyliquid64/golang-asm v0.15.1 // indirect
 	golang.org/x/arch v0.0.0-20210923205945-b76863e36670 // indirect
-	golang.org/x/sys v0.22.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
 )
 
 replace github.com/mach/mach => ../

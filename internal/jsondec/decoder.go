@@ -37,6 +37,7 @@ type decoder struct {
 	saved     error
 	path      []step
 	scratch   []byte
+	long      alloc.Buffer // a string that outgrew its chunk
 	snapshot  []byte
 	exit      exit
 	exits     int
@@ -169,6 +170,7 @@ func (d *machine) rejection(data []byte) error {
 func (d *machine) release() {
 	d.arena.Release()
 	d.Trim()
+	d.long.Reset()
 	d.Data, d.Funcs, d.saved, d.path, d.level = nil, nil, nil, d.path[:0], 0
 	if cap(d.scratch) > keptScratch {
 		d.scratch = nil

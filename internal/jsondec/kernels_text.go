@@ -26,6 +26,7 @@ func emitTextKernels(e *jit.Emitter, fail Label) {
 		b.Mov(start, Cursor)
 		b.Mov(B, textNext)
 		emitBase64(b, Imm(1), textEnd, undo, undo)
+		b.If(B, Above, textEnd, undo)
 		takeText(b)
 		b.Succeed()
 	})

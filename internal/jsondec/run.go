@@ -125,7 +125,7 @@ func (d *machine) serveValue(x *exit) (uintptr, error) {
 		} else if x.quoted {
 			return d.quoted(n, p)
 		}
-		if inner, _ := d.follow(n, p, d.Data[d.pos] == 'n'); inner != n {
+		if inner, target := d.follow(n, p, d.Data[d.pos] == 'n'); inner != n || target != p {
 			return d.value(n, p, x.declared)
 		}
 		return d.interpret(n, p, x.declared)

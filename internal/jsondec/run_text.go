@@ -24,13 +24,14 @@ func (d *machine) serveString(x *exit) (uintptr, error) {
 	if start >= len(d.Data) {
 		return 0, errRejected
 	}
-	d.scratch = d.scratch[:0]
+	d.long.B = d.long.B[:0]
 	if done > 0 {
-		d.scratch = append(d.scratch, unsafe.Slice((*byte)(jit.Pointer(d.arena.Text.Next)), done)...) // within the kept chunk
+		d.long.Reserve(int(done))
+		d.long.B = append(d.long.B, unsafe.Slice((*byte)(jit.Pointer(d.arena.Text.Next)), done)...) // within the kept chunk
 	}
 	var text string
-	if d.unquoteRest() && d.validUTF8(d.scratch) {
-		unquoted := d.scratch
+	if d.unquoteRest() && d.validUTF8(d.long.B) {
+		unquoted := d.long.B
 		if len(unquoted) == d.pos-start-2 { // every escape shortens the text
 			unquoted = d.Data[start+1 : d.pos-1]
 		}
@@ -47,17 +48,13 @@ func (d *machine) serveString(x *exit) (uintptr, error) {
 	return x.Next, nil
 }
 
-// unquoteRest appends the rest of a string to the scratch text.
+// unquoteRest appends the rest of a string to the long text, and leaves room after it.
 func (d *machine) unquoteRest() bool {
 	for {
-		if cap(d.scratch)-len(d.scratch) < alloc.ChunkSize {
-			grown := alloc.Uncleared(2*len(d.scratch) + 2*alloc.ChunkSize)[:len(d.scratch)]
-			alloc.Copy(grown, d.scratch)
-			d.scratch = grown
-		}
-		before := d.pos
-		done, written := d.fill(kernels.unquoteRest, d.scratch[len(d.scratch):cap(d.scratch)])
-		d.scratch = d.scratch[:len(d.scratch)+written]
+		d.long.Reserve(alloc.ChunkSize)
+		before, text := d.pos, d.long.B
+		done, written := d.fill(kernels.unquoteRest, text[len(text):cap(text)-alloc.TextSlack])
+		d.long.B = text[:len(text)+written]
 		if done || d.pos == before || d.pos > len(d.Data) {
 			return done && d.pos <= len(d.Data)
 		}

@@ -20,6 +20,9 @@ func (e *Encoder) method(n *node, p unsafe.Pointer) error {
 		e.write("null")
 		return nil
 	}
+	if isInterface && n.holdsCustom(p) {
+		return e.dynamic(n.ValueAt(p).Interface(), &(*plan.Interface)(p).Data)
+	}
 	var text []byte
 	var err error
 	switch {
@@ -46,6 +49,13 @@ func (e *Encoder) method(n *node, p unsafe.Pointer) error {
 		return n.methodError(text, err)
 	}
 	return nil
+}
+
+// holdsCustom reports whether the interface at p holds a value, or a pointer to one,
+// that has an encode function.
+func (n *node) holdsCustom(p unsafe.Pointer) bool {
+	t := n.ValueAt(p).Elem().Type()
+	return n.custom.Index(t) >= 0 || t.Kind() == reflect.Pointer && n.custom.Index(t.Elem()) >= 0
 }
 
 // time writes a time without the allocation of its MarshalJSON, if it is valid.
