@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/limit"
 )
 
 // These are the very types of encoding/json, so values and errors pass between code
@@ -33,7 +34,7 @@ type DuplicateKeyError = jsonwire.DuplicateKeyError
 
 var (
 	// ErrTooLarge is wrapped by the error for a value past [Config.MaxSize].
-	ErrTooLarge = jsonwire.ErrTooLarge
+	ErrTooLarge = limit.ErrTooLarge
 	// ErrTooDeep is wrapped by the error for a value past [Config.MaxDepth].
-	ErrTooDeep = jsonwire.ErrTooDeep
+	ErrTooDeep = limit.ErrTooDeep
 )

@@ -3,23 +3,15 @@ package jsonwire
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
+
+	"github.com/mach/mach/internal/limit"
 )
 
-// The errors for a value past a configured limit.
-var (
-	ErrTooLarge = errors.New("json: value is too large")
-	ErrTooDeep  = errors.New("json: value is nested too deeply")
-)
-
-// SizeError returns the error for a value of more than limit bytes.
-func SizeError(limit int) error { return fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, limit) }
+// SizeError returns the error for a value of more than maxSize bytes.
+func SizeError(maxSize int) error { return limit.SizeError("json", maxSize) }
 
 // DepthError returns the error for a bracket at offset that passes a configured limit.
-func DepthError(limit int, offset int64) error {
-	return fmt.Errorf("%w at offset %d: the limit is %d", ErrTooDeep, offset, limit)
-}
+func DepthError(maxDepth int, offset int64) error { return limit.DepthError("json", maxDepth, offset) }
 
 // SyntaxError returns the error of encoding/json for an invalid text. Only that
 // package can make one, since its message is private.
