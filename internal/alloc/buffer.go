@@ -63,10 +63,13 @@ func (b *Buffer) giveBack() {
 
 // Reset empties the buffer and gives up any large memory.
 func (b *Buffer) Reset() {
-	if cap(b.B) == cap(b.small) {
-		b.B = b.B[:0]
-		return
+	if cap(b.B) != cap(b.small) {
+		b.shrink()
 	}
+	b.B = b.B[:0]
+}
+
+func (b *Buffer) shrink() {
 	b.last = len(b.B)
 	b.giveBack()
 	b.B = b.small
@@ -74,7 +77,11 @@ func (b *Buffer) Reset() {
 
 // AppendTo appends the output to dst with at most one allocation.
 func (b *Buffer) AppendTo(dst []byte) []byte {
-	if len(b.B) <= copyPiece {
+	if text := b.B; dst == nil && len(text) <= copyPiece {
+		clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
+		copy(clone, text)
+		return clone
+	} else if len(text) <= copyPiece {
 		return append(dst, b.B...)
 	}
 	size := len(dst) + len(b.B)

@@ -14,6 +14,8 @@ const (
 	// ownText is the size from which a text that does not fit the current chunk
 	// gets memory of its own, which bounds what is wasted at the end of a chunk.
 	ownText = ChunkSize / 8
+	// clearedChunk is the size up to which clearing costs less than avoiding it.
+	clearedChunk = 256
 	// copyPiece bounds a copy, during which the goroutine cannot be preempted.
 	copyPiece = 512 << 10
 )
@@ -22,7 +24,12 @@ const (
 func (a *Arena) NewChunk(need int) {
 	a.text.given -= a.Text.End - a.Text.Next
 	room := min(int(a.text.next(a.inputSize)), a.inputSize, ChunkSize-TextSlack)
-	chunk := Uncleared(max(room, need) + TextSlack)
+	var chunk []byte
+	if size := max(room, need) + TextSlack; size <= clearedChunk {
+		chunk = make([]byte, (size+15)&^15)
+	} else {
+		chunk = Uncleared(size)
+	}
 	p := unsafe.Pointer(unsafe.SliceData(chunk))
 	a.Keep(p)
 	a.Text = spanOf(p, uintptr(cap(chunk)-TextSlack))

@@ -52,7 +52,7 @@ func placeOf(n *node, offset uintptr) place { return place{n, offset, n} }
 func (v place) word(i int) Mem { return At(Base, v.offset).Offset(8 * i) }
 
 func (e *emitter) unit(n *node) {
-	e.body(placeOf(n, 0))
+	e.body(place{node: n})
 	e.lookAtLimit(e.Here())
 	e.ReturnFromUnit()
 	e.Prepend(func() {
@@ -259,7 +259,7 @@ func (e *emitter) byEngine(s site) {
 
 func (e *emitter) pointer(v place) {
 	elem := v.in().elem
-	if elem.Bytes == 0 || elem.kind == kindText {
+	if elem.Bytes == 0 {
 		e.byEngine(v.site())
 		return
 	}

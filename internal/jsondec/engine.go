@@ -22,7 +22,7 @@ func (d *machine) value(n *node, p unsafe.Pointer, declared *node) error {
 	n, p = d.follow(n, p, c == 'n')
 	if d.generated && (c == '{' || c == '[') && kindAny <= n.kind && n.kind <= kindStruct && n.entry() != 0 {
 		d.arena.KeepReferents(n.Type, p, 1)
-		return d.run(n, p)
+		return d.run(n, p, declared)
 	}
 	return d.interpret(n, p, declared)
 }

@@ -15,6 +15,8 @@ type exit struct {
 	*site
 	level int
 	base  uintptr
+	// root is the declared node of the value that Go entered the code for.
+	root *node
 }
 
 // target returns the address of the site's value, which lies in kept memory.
@@ -23,8 +25,7 @@ func (x *exit) target() unsafe.Pointer { return jit.Pointer(x.base + x.offset) }
 // runRoot decodes the whole input into the target p of a pointer.
 func (d *machine) runRoot(pointer *node, p unsafe.Pointer) error {
 	n, start := pointer.in().elem, d.pos
-	d.arena.Keep(p)
-	if n.kind == kindText || n.kind == kindPointer || n.Bytes > maxSnapshot || n.entry() == 0 {
+	if n.Bytes > maxSnapshot || n.entry() == 0 {
 		if err := d.check(); err != nil {
 			return err
 		}
@@ -35,7 +36,7 @@ func (d *machine) runRoot(pointer *node, p unsafe.Pointer) error {
 	if d.arena.ExpectsText() && n.Pointers != nil && n.flags&ShareInput == 0 {
 		d.arena.NewChunk(0)
 	}
-	err := d.run(n, p)
+	err := d.run(n, p, pointer)
 	if err == nil && (d.pos > len(d.Data) || d.extent == whole && jsonwire.SkipSpace(d.Data, d.pos) < len(d.Data)) {
 		err = errRejected
 	}
@@ -43,19 +44,16 @@ func (d *machine) runRoot(pointer *node, p unsafe.Pointer) error {
 		err = errRejected
 	}
 	if err == errRejected {
-		d.undo(n, p, 0, d.Data[:min(d.pos, len(d.Data))], start)
+		d.undo(n, p, 0, d.Data[:min(d.pos+1, len(d.Data))], start) // a pointer is set before its value is read
 	}
 	return err
 }
 
 // run decodes the value at d.pos with n's generated code. The pointers in the
 // value at p must have been kept.
-func (d *machine) run(n *node, p unsafe.Pointer) error {
-	first := d.level
-	if first > 0 {
-		d.arena.Keep(p)
-	}
-	d.Begin(first, p, 0)
+func (d *machine) run(n *node, p unsafe.Pointer, declared *node) error {
+	d.arena.Keep(p)
+	d.Begin(d.level, p, 0)
 	for pc := n.Entry(); ; {
 		d.Seek(d.pos)
 		s := (*site)(d.Run(pc))
@@ -64,7 +62,7 @@ func (d *machine) run(n *node, p unsafe.Pointer) error {
 		if s == nil {
 			return nil
 		}
-		d.exit = exit{s, d.Level(), d.Regs[ir.Base]}
+		d.exit = exit{s, d.Level(), d.Regs[ir.Base], declared}
 		x, err := d.exit, errRejected
 		if d.pos <= len(d.Data) {
 			pc, err = s.serve(d, &d.exit)
@@ -119,6 +117,7 @@ func (d *machine) serveValue(x *exit) (uintptr, error) {
 	if err := d.checkValue(x); err != nil {
 		return 0, err
 	}
+	first := d.Data[d.pos]
 	err := d.engine(x, func() error {
 		if x.field != nil {
 			return d.field(x.field, p)
@@ -126,15 +125,25 @@ func (d *machine) serveValue(x *exit) (uintptr, error) {
 			return d.quoted(n, p)
 		}
 		if inner, target := d.follow(n, p, d.Data[d.pos] == 'n'); inner != n || target != p {
-			return d.value(n, p, x.declared)
+			return d.value(n, p, d.declared(x))
 		}
-		return d.interpret(n, p, x.declared)
+		return d.interpret(n, p, d.declared(x))
 	})
-	if n.kind == kindTime {
+	if n.kind == kindTime && first == '"' && err == nil {
 		d.zones.LearnParsed(*(*time.Time)(p))
 	}
 	d.arena.KeepReferents(n.Type, p, 1) // a repeated key could overwrite what the engine stored
 	return x.Next, err
+}
+
+// declared returns the node of the exit's value before any pointers were followed.
+func (d *machine) declared(x *exit) *node {
+	for s, level := x.site, x.level; s != nil; s, level = (*site)(d.Frame(level).Caller()), level-1 {
+		if s.declared != nil {
+			return s.declared
+		}
+	}
+	return x.root
 }
 
 // checkValue moves to the site's value and makes sure that the engine may take it.

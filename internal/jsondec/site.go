@@ -14,7 +14,8 @@ type site struct {
 	scope  *scope
 	node   *node
 	offset uintptr // of the value, from Base
-	// declared is the node before any pointers were followed.
+	// declared is the node before any pointers were followed. It is nil for the unit's
+	// own value, of which the caller knows that.
 	declared *node
 	class    *alloc.Class
 	field    *field // set if the value is this field of the struct at offset
