@@ -236,6 +236,11 @@ var cases = map[Op]func(*picker){
 		p.fill(text)
 		p.StoreText(p.mem(), string(text))
 	},
+	OpAcquire: func(p *picker) {
+		address := p.dst()
+		p.m.Regs[address] = uintptr(p.m.memoryStart()) + 8*uintptr(p.IntN(8))
+		p.Acquire(p.dst(), address)
+	},
 	OpLea:     func(p *picker) { p.Lea(p.dst(), p.mem()) },
 	OpAdd:     binaryCase((*Builder).Add),
 	OpSub:     binaryCase((*Builder).Sub),

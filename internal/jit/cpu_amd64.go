@@ -9,7 +9,10 @@ import (
 	"github.com/mach/mach/internal/jit/ir"
 )
 
-const vectorWidth = amd64.Width
+const (
+	vectorWidth    = amd64.Width
+	instructionSet = "AVX2"
+)
 
 func lower(p ir.Program, origin uintptr) ir.Image { return amd64.Lower(p, origin) }
 
@@ -20,6 +23,9 @@ func missingCPU() string {
 	}
 	return "the CPU lacks AVX2 or BMI2"
 }
+
+// Instruction fetch sees earlier writes by itself.
+func syncInstructions([]byte) {}
 
 // enter loads the registers from m, runs the code at pc until it exits, saves the
 // registers and returns the exit's reason. m escapes, as generated code requires.

@@ -1,4 +1,4 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package jit
 
@@ -9,10 +9,15 @@ import (
 	"github.com/mach/mach/internal/jit/ir"
 )
 
-const vectorWidth = 16
+const (
+	vectorWidth    = 16
+	instructionSet = ""
+)
 
 func missingCPU() string { return "there is no back end for " + runtime.GOARCH }
 
 func lower(ir.Program, uintptr) ir.Image { panic(missingCPU()) }
+
+func syncInstructions([]byte) { panic(missingCPU()) }
 
 func enter(*Machine, uintptr) unsafe.Pointer { panic(missingCPU()) }

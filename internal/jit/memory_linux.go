@@ -13,5 +13,6 @@ func publish(pages, code []byte) error {
 		return err
 	}
 	copy(pages, code)
+	syncInstructions(pages[:len(code)])
 	return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_EXEC)
 }

@@ -191,6 +191,8 @@ func (m *model) step(in Instr) (jumps bool) {
 
 func (m *model) integerResult(in Instr) uint64 {
 	switch in.Op {
+	case OpAcquire:
+		return m.integer(At(in.X.(Reg), 0))
 	case OpLea:
 		return m.address(in.X.(Mem))
 	case OpVToReg:

@@ -153,3 +153,62 @@ func TestEveryOperationHasACase(t *testing.T) {
 		}
 	}
 }
+
+// A back end may merge accesses to neighbouring memory.
+func TestNeighbouringAccesses(t *testing.T) {
+	needGeneratedCode(t)
+	runTrials(t, 6000, func(p *picker) {
+		at, kind := p.mem().Offset(16), p.IntN(4)
+		for last := false; !last; last = p.IntN(3) == 0 {
+			here, d := at.Offset(oneOf(p, -16, -8, 0, 0, 8, 16)), p.dst()
+			switch oneOf(p, kind, kind, kind, p.IntN(5)) {
+			case 0:
+				if d == at.Base || d == at.Index {
+					// Point the register at the same place again.
+					p.Store(here, d)
+					p.Mov(d, here)
+					p.Mov(p.dst(), here.Offset(8))
+					return
+				}
+				p.Mov(d, here)
+			case 1:
+				p.Store(here, oneOf(p, p.regOrImm(), Operand(Imm(0))))
+			case 2:
+				p.VMov(p.narrow(), here)
+			case 3:
+				p.VStore(here, p.narrow())
+			case 4:
+				p.When(d, LT, Imm(0), func() { p.Store(here, d) })
+			}
+		}
+	})
+}
+
+// A back end may keep a loop's constants in registers, however the loop is entered.
+func TestConstantsInLoops(t *testing.T) {
+	needGeneratedCode(t)
+	runTrials(t, 1500, func(p *picker) {
+		mix := func(most int) {
+			for range p.IntN(most) {
+				oneOf(p, p.VXor, p.VAdd, p.VSub64, p.VMulLow32)(p.vec(), p.vec(), p.lanes())
+			}
+		}
+		loop := func(counter Reg, body func()) {
+			middle := p.Label()
+			p.Mov(counter, Imm(1+p.IntN(3)))
+			p.If(Cursor, AnyBits, Imm(1<<p.IntN(8)), middle)
+			head := p.Here()
+			mix(12)
+			p.Bind(middle)
+			body()
+			p.Sub(counter, counter, Imm(1))
+			p.If(counter, NE, Imm(0), head)
+		}
+		loop(A, func() {
+			if mix(16); p.IntN(2) == 0 {
+				loop(B, func() { mix(4) })
+			}
+		})
+		mix(3)
+	})
+}

@@ -120,7 +120,7 @@ func (e *Emitter) CallUnit(u *Unit, offset uintptr, depth ir.Imm, site *Site, no
 	defer e.Scope()()
 	entry, t := e.Temp(), e.Temp()
 	e.Mov(entry, ir.Addr(&u.entry))
-	e.Mov(entry, ir.At(entry, 0))
+	e.Acquire(entry, entry) // the unit reads its sites, which were filled in before it was published
 	e.If(entry, ir.EQ, ir.Imm(0), notReady)
 	e.If(ir.Frame, ir.Above, ir.At(ir.State, unsafe.Offsetof(Machine{}.lastFrame)), notReady)
 	e.Mov(t, FrameDepth)

@@ -18,6 +18,8 @@ func (a *assembler) integer(in *ir.Instr) bool {
 	switch in.Op {
 	case ir.OpMov:
 		a.move(gpr(in.Dst), in.X)
+	case ir.OpAcquire:
+		a.load(gpr(in.Dst), ir.At(in.X.(ir.Reg), 0))
 	case ir.OpStore:
 		a.store(in.Dst.(ir.Mem), in.X)
 	case ir.OpStoreText:

@@ -4,6 +4,7 @@ package ir
 // [Reg], an [Imm] or eight bytes of [Mem], and any registers may be the same.
 const (
 	OpMov           Op = "mov"
+	OpAcquire       Op = "acquire"
 	OpStore         Op = "store"
 	OpStoreText     Op = "store.text"
 	OpLea           Op = "lea"
@@ -31,6 +32,11 @@ const (
 
 // Mov sets d to a register, a constant, memory of any size or a label's address.
 func (b *Builder) Mov(d Reg, x Operand) { b.op(OpMov, d, x, nil) }
+
+// Acquire sets d to the aligned word at address, which another thread publishes
+// atomically. Later loads see all that the thread wrote before. After a plain Mov
+// that holds only for loads whose address is computed from d.
+func (b *Builder) Acquire(d, address Reg) { b.op(OpAcquire, d, address, nil) }
 
 // Store writes the low m.Size bytes of a [Reg] or [Imm].
 func (b *Builder) Store(m Mem, x Operand) { b.op(OpStore, m, x, nil) }
