@@ -2,6 +2,7 @@ package jit
 
 import (
 	"runtime"
+	"slices"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit/arm64"
@@ -21,7 +22,7 @@ func missingCPU() string { return "" }
 // enter is as on amd64.
 func enter(m *Machine, pc uintptr) unsafe.Pointer
 
-// cacheType returns the register CTR_EL0, which only Linux lets a program read.
+// cacheType returns the register CTR_EL0, which Linux lets a program read and macOS does not.
 func cacheType() uint64
 
 // cleanData and invalidateInstructions work on every line of code, which starts
@@ -36,8 +37,11 @@ func invalidateInstructions(code []byte, line uintptr)
 // run the code need no barrier of their own.
 func syncInstructions(code []byte) {
 	if runtime.GOOS == "darwin" {
-		// As Apple's sys_icache_invalidate does.
-		invalidateInstructions(code, 64)
+		// Apple's CPUs have lines of 64 bytes and need no cleaning, but some need a
+		// barrier at least every 20 lines.
+		for lines := range slices.Chunk(code, 16*64) {
+			invalidateInstructions(lines, 64)
+		}
 		return
 	}
 	const dataCoherent, instructionsCoherent = 1 << 28, 1 << 29 // IDC and DIC

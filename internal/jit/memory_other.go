@@ -1,9 +1,14 @@
-//go:build !linux
+//go:build !linux && !darwin && !windows
 
 package jit
 
-import "errors"
+import (
+	"errors"
+	"runtime"
+)
 
-func reserve(int) ([]byte, error) { return nil, errors.ErrUnsupported }
+var errSystem = errors.New("generated code is not enabled on " + runtime.GOOS)
 
-func publish(_, _ []byte) error { return errors.ErrUnsupported }
+func reserve(int) ([]byte, error) { return nil, errSystem }
+
+func publish(_, _ []byte) error { return errSystem }
