@@ -52,6 +52,18 @@ func decide() bool {
 	return mode.Load() == on
 }
 
+// Status returns the vector instructions that generated code uses, or else why it
+// does not run.
+func Status() (instructions, obstacle string) {
+	switch {
+	case Enabled():
+		return instructionSet, ""
+	case unavailable() != "":
+		return "", unavailable()
+	}
+	return "", "a test has suspended generated code"
+}
+
 // Suspend selects the Go engines until resume is called, so that one test
 // process can compare them with generated code.
 func Suspend() (resume func()) {
