@@ -2,4 +2,7 @@ module github.com/mach/mach
 
 go 1.26.0
 
-require golang.org/x/sys v0.51.0
+require (
+	golang.org/x/arch v0.34.0
+	golang.org/x/sys v0.51.0
+)

@@ -7,12 +7,13 @@ import (
 
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/testkit"
 )
 
 // Blocks of random size jump to each other in a random order, each mixing its
 // number into A. The distances fall on both sides of every short branch's reach.
 func TestBranchDistances(t *testing.T) {
-	needGeneratedCode(t)
+	testkit.NeedGenerated(t)
 	r := rand.New(rand.NewPCG(2, 0))
 	for _, shape := range []struct{ programs, blocks, padding int }{{200, 12, 12}, {4, 200, 150}, {1, 600, 2000}} {
 		for range shape.programs {
@@ -82,7 +83,7 @@ func jumpSomehow(b *Builder, r *rand.Rand, target Label) {
 }
 
 func TestCalls(t *testing.T) {
-	needGeneratedCode(t)
+	testkit.NeedGenerated(t)
 	kernels := func(b *Builder) (double, even Label) {
 		double = b.Cold(func() {
 			b.Add(A, A, A)

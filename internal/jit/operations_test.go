@@ -13,14 +13,8 @@ import (
 
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/testkit"
 )
-
-func needGeneratedCode(t *testing.T) {
-	t.Helper()
-	if !jit.Enabled() {
-		t.Skip("generated code does not run here")
-	}
-}
 
 func load(t *testing.T, b *Builder) jit.Code {
 	t.Helper()
@@ -43,6 +37,7 @@ type trial struct {
 // runTrials emits count pieces of code in one program, runs each, and compares
 // the whole world afterwards with the model's.
 func runTrials(t *testing.T, count int, emit func(*picker)) {
+	count = max(200, testkit.Cases(count))
 	b, r := jit.NewBuilder(), rand.New(rand.NewPCG(1, uint64(count)))
 	eachVec := func(do func(Vec, Mem)) {
 		for n := range NumVecs {
@@ -125,7 +120,7 @@ func (m *model) differs(jumped, wantJump bool) string {
 }
 
 func TestOperations(t *testing.T) {
-	needGeneratedCode(t)
+	testkit.NeedGenerated(t)
 	for _, op := range slices.Sorted(maps.Keys(cases)) {
 		count := 6000
 		if strings.HasPrefix(string(op), "v.") {
@@ -156,7 +151,7 @@ func TestEveryOperationHasACase(t *testing.T) {
 
 // A back end may merge accesses to neighbouring memory.
 func TestNeighbouringAccesses(t *testing.T) {
-	needGeneratedCode(t)
+	testkit.NeedGenerated(t)
 	runTrials(t, 6000, func(p *picker) {
 		at, kind := p.mem().Offset(16), p.IntN(4)
 		for last := false; !last; last = p.IntN(3) == 0 {
@@ -186,7 +181,7 @@ func TestNeighbouringAccesses(t *testing.T) {
 
 // A back end may keep a loop's constants in registers, however the loop is entered.
 func TestConstantsInLoops(t *testing.T) {
-	needGeneratedCode(t)
+	testkit.NeedGenerated(t)
 	runTrials(t, 1500, func(p *picker) {
 		mix := func(most int) {
 			for range p.IntN(most) {

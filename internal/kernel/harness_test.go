@@ -2,13 +2,12 @@ package kernel
 
 import (
 	"math/rand/v2"
-	"os"
-	"strconv"
 	"testing"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/testkit"
 )
 
 // harness runs one kernel on a buffer of its own.
@@ -26,9 +25,7 @@ var harnessZones = ir.At(ir.State, unsafe.Offsetof(harness{}.zones))
 
 // newHarness loads a kernel that ends in Succeed or Fail.
 func newHarness(t *testing.T, kernel func(*ir.Builder)) *harness {
-	if !jit.Enabled() {
-		t.Skip("generated code does not run here")
-	}
+	testkit.NeedGenerated(t)
 	h := &harness{t: t}
 	if !jit.Kernels(t.Name(), func(e *jit.Emitter) {
 		start := e.Here()
@@ -106,12 +103,8 @@ func (h *harness) ordinary(name string, share float64, try func(*rand.Rand)) {
 }
 
 func repeat(try func(*rand.Rand)) {
-	scale, err := strconv.ParseFloat(os.Getenv("MACH_TEST_SCALE"), 64)
-	if err != nil {
-		scale = 1
-	}
 	r := rand.New(rand.NewPCG(3, 0))
-	for range max(2000, int(30000*scale)) {
+	for range max(2000, testkit.Cases(30000)) {
 		try(r)
 	}
 }
