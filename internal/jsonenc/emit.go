@@ -1,11 +1,10 @@
 package jsonenc
 
 import (
-	"slices"
-
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/kernel"
+	"github.com/mach/mach/internal/output"
 )
 
 const (
@@ -13,8 +12,6 @@ const (
 	maxInlineCost = 24
 	// maxOffset bounds the types whose fields are reached by a displacement.
 	maxOffset = 1 << 30
-	// unchecked is the state in which the code must look at Limit before it writes.
-	unchecked = margin
 )
 
 // compiles reports whether n's unit does more than hand it back to the engine.
@@ -36,18 +33,16 @@ func (n *node) entry() uintptr {
 		return entry
 	}
 	return n.Compile("json encode "+n.String(), func(je *jit.Emitter) {
-		(&emitter{Emitter: je, used: unchecked}).unit(n)
+		e := &emitter{Emitter: output.Emitter{Emitter: je, Used: output.Unchecked}}
+		e.AskRoom = func(retry Label) Label { return e.exit((*Encoder).serveRoom, site{}, retry, retry) }
+		e.unit(n)
 	})
 }
 
-// emitter writes one unit. It gathers fixed text until something else has to be
-// written, and looks at Limit only when the margin might be used up.
+// emitter writes one unit.
 type emitter struct {
-	*jit.Emitter
-	pending string
-	used    int // the most that can have been written since the last look at Limit
-	depth   depth
-	bases   []int
+	output.Emitter
+	depth depth
 }
 
 // place is a value at Base+offset.
@@ -64,7 +59,7 @@ func (e *emitter) unit(n *node) {
 	v, done := place{n, 0}, e.Label()
 	e.If(jit.FrameDepth.Sized(4), AboveEq, Imm(generatedDepth), e.exit((*Encoder).serveValue, v.site(), done, done))
 	e.body(v)
-	e.flush()
+	e.Flush()
 	e.Bind(done)
 	e.ReturnFromUnit()
 }
@@ -73,66 +68,15 @@ type service = func(*Encoder, exit) (uintptr, error)
 
 // newSite completes s for the current place in the code.
 func (e *emitter) newSite(serve service, s site, retry, next Label) (*site, Imm) {
-	s.serve, s.depth, s.bases = serve, e.depth, slices.Clone(e.bases)
-	e.Resolve(&s.Retry, retry)
-	e.Resolve(&s.Next, next)
-	return &s, jit.Hold(e.Emitter, &s)
+	s.serve, s.depth = serve, e.depth
+	e.Place(&s.Site, retry, next)
+	return &s, jit.Hold(e.Emitter.Emitter, &s)
 }
 
 // exit returns cold code that leaves for serve.
 func (e *emitter) exit(serve service, s site, retry, next Label) Label {
 	_, address := e.newSite(serve, s, retry, next)
 	return e.Cold(func() { e.Exit(address) })
-}
-
-func (e *emitter) write(text string) { e.pending += text }
-
-// reserve makes sure that size more bytes may be written.
-func (e *emitter) reserve(size int) {
-	const overshoot = 2 * kernel.Reach // of wide stores
-	if e.used+size+overshoot > margin {
-		start := e.Here()
-		e.If(Cursor, AboveEq, Limit, e.exit((*Encoder).serveRoom, site{}, start, start))
-		e.used = 0
-	}
-	e.used += size
-}
-
-// flush writes the gathered text.
-func (e *emitter) flush() {
-	for e.pending != "" {
-		piece := e.pending[:min(len(e.pending), margin/2)]
-		e.pending = e.pending[len(piece):]
-		e.reserve(len(piece))
-		e.StoreText(At(Cursor, 0), piece)
-		e.Add(Cursor, Cursor, Imm(len(piece)))
-	}
-}
-
-// prepare flushes, and makes room for a scalar or a short word.
-func (e *emitter) prepare() {
-	e.flush()
-	e.reserve(kernel.Reach)
-}
-
-// instead returns cold code that writes a short text, for which there must be room,
-// and goes to done.
-func (e *emitter) instead(text string, done Label) Label {
-	return e.Cold(func() {
-		e.StoreText(At(Cursor, 0), text)
-		e.Add(Cursor, Cursor, Imm(len(text)))
-		e.Jump(done)
-	})
-}
-
-// branch emits body, which may go to the label that it gets, and joins both ways.
-func (e *emitter) branch(body func(done Label)) {
-	e.flush()
-	before, done := e.used, e.Label()
-	body(done)
-	e.flush()
-	e.Bind(done)
-	e.used = max(e.used, before)
 }
 
 // deeper emits body within more open references or brackets.
@@ -142,22 +86,11 @@ func (e *emitter) deeper(by depth, body func()) {
 	e.depth -= by
 }
 
-// keepingBase emits body, which moves Base and may use a number of further slots.
-func (e *emitter) keepingBase(slots int, body func(first int)) {
-	saved, release := e.TakeSlots(1 + slots)
-	defer release()
-	e.Store(jit.Slot(saved), Base)
-	e.bases = append(e.bases, saved)
-	body(saved + 1)
-	e.bases = e.bases[:len(e.bases)-1]
-	e.Mov(Base, jit.Slot(saved))
-}
-
 // value emits v in line if it is small, and otherwise calls its unit.
 func (e *emitter) value(v place) {
 	composite := kindPointer <= v.kind && v.kind <= kindStruct && v.compiles()
 	small := v.kind == kindPointer && v.in().elem.kind != kindPointer || v.cost(maxInlineCost) <= maxInlineCost
-	if composite && (e.FreeSlots() <= 1+mapSlots || !small) {
+	if composite && (e.FreeSlots() <= 1+output.MapSlots || !small) {
 		e.call(v)
 	} else if v.kind == kindAny {
 		e.anyOrNil(v, e.call)
@@ -183,24 +116,24 @@ func (n *node) cost(limit int) int {
 }
 
 func (e *emitter) call(v place) {
-	e.flush()
+	e.Flush()
 	start, done := e.Here(), e.Label()
 	s, address := e.newSite((*Encoder).serveCall, v.site(), start, done)
 	e.Resolve(&s.after, done)
-	e.CallUnit(&v.Unit, v.offset, Imm(e.depth), &s.Site, e.Cold(func() { e.Exit(address) }))
+	e.CallUnit(&v.Unit, v.offset, Imm(e.depth), &s.Site.Site, e.Cold(func() { e.Exit(address) }))
 	e.Bind(done)
-	e.used = unchecked
+	e.Used = output.Unchecked
 }
 
 func (e *emitter) body(v place) {
 	switch k := v.kind; {
 	case !v.compiles():
-		e.flush()
+		e.Flush()
 		done := e.Label()
 		_, address := e.newSite((*Encoder).serveValue, v.site(), done, done)
 		e.Exit(address)
 		e.Bind(done)
-		e.used = 0
+		e.Used = 0
 	case k == kindString:
 		e.text(v.node, v.word(0))
 	case k == kindBytes:
@@ -218,11 +151,11 @@ func (e *emitter) body(v place) {
 	case k == kindStruct:
 		e.object(v)
 	case v.flags&quoted != 0 && k != kindTime:
-		e.write(`"`)
+		e.Write(`"`)
 		e.body(place{v.other(v.Type.Type, v.flags&addressable), v.offset})
-		e.write(`"`)
+		e.Write(`"`)
 	default:
-		e.prepare()
+		e.Prepare()
 		done := e.Label()
 		e.scalar(v.node, v.word(0), func() Label { return e.exit((*Encoder).serveValue, v.site(), done, done) })
 		e.Bind(done)
@@ -278,20 +211,20 @@ func (e *emitter) text(n *node, m Mem) {
 
 // converted writes the B bytes at A between quotes, through a kernel.
 func (e *emitter) converted(convert jit.Routine, serve service, n *node) {
-	e.write(`"`)
-	e.flush()
+	e.Write(`"`)
+	e.Flush()
 	done := e.Label()
 	e.Try(convert.Addr(), e.exit(serve, site{node: n}, done, done))
 	e.Bind(done)
-	e.used = 4 // base64 may pass Limit by its last group
-	e.write(`"`)
+	e.Used = 4 // base64 may pass Limit by its last group
+	e.Write(`"`)
 }
 
 // orNil writes a pointer, slice or map through body, unless it is nil.
 func (e *emitter) orNil(v place, body func(done Label)) {
-	e.prepare()
-	e.branch(func(done Label) {
-		e.If(v.word(0), EQ, Imm(0), e.instead(v.whenNil(), done))
+	e.Prepare()
+	e.Branch(func(done Label) {
+		e.If(v.word(0), EQ, Imm(0), e.Instead(v.whenNil(), done))
 		e.deeper(oneReference, func() { body(done) })
 	})
 }
@@ -305,7 +238,7 @@ func (e *emitter) bytes(v place) {
 
 func (e *emitter) pointer(v place) {
 	e.orNil(v, func(Label) {
-		e.keepingBase(0, func(int) {
+		e.KeepingBase(0, func(int) {
 			e.Mov(Base, v.word(0))
 			e.value(place{v.in().elem, 0})
 		})

@@ -5,19 +5,20 @@ import (
 
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/output"
 	"github.com/mach/mach/internal/plan"
 )
 
 // items writes at least one item between brackets. Each is followed by a comma, and
 // the closer replaces the last. step moves on, and goes to its label if there is more.
 func (e *emitter) items(brackets string, item func(), step func(more Label)) {
-	e.write(brackets[:1])
-	e.flush()
+	e.Write(brackets[:1])
+	e.Flush()
 	more := e.Here()
-	e.used = unchecked
+	e.Used = output.Unchecked
 	e.deeper(oneBracket, item)
-	e.write(",")
-	e.flush()
+	e.Write(",")
+	e.Flush()
 	step(more)
 	e.Store(Byte(Cursor, -1), Imm(brackets[1]))
 }
@@ -34,8 +35,8 @@ func (e *emitter) slice(v place) {
 	elem := v.in().elem
 	e.orNil(v, func(done Label) {
 		e.Mov(A, v.word(1))
-		e.If(A, EQ, Imm(0), e.instead("[]", done))
-		e.keepingBase(1, func(end int) {
+		e.If(A, EQ, Imm(0), e.Instead("[]", done))
+		e.KeepingBase(1, func(end int) {
 			e.Mov(Base, v.word(0))
 			e.Mul(A, A, Imm(elem.Bytes))
 			e.Add(A, A, Base)
@@ -48,17 +49,17 @@ func (e *emitter) slice(v place) {
 func (e *emitter) array(v place) {
 	elem := v.in().elem
 	if v.Len() <= 4 && elem.kind <= kindString {
-		e.write("[")
+		e.Write("[")
 		for i := range uintptr(v.Len()) {
 			if i > 0 {
-				e.write(",")
+				e.Write(",")
 			}
 			e.deeper(oneBracket, func() { e.value(place{elem, v.offset + i*elem.Bytes}) })
 		}
-		e.write("]")
+		e.Write("]")
 		return
 	}
-	e.keepingBase(1, func(end int) {
+	e.KeepingBase(1, func(end int) {
 		e.Lea(Base, v.word(0))
 		e.Add(A, Base, Imm(v.Bytes))
 		e.Store(jit.Slot(end), A)
@@ -69,29 +70,20 @@ func (e *emitter) array(v place) {
 func (e *emitter) mapValue(v place) {
 	in := v.in()
 	e.orNil(v, func(done Label) {
-		e.keepingBase(mapSlots, func(first int) {
-			next, end, listed := jit.Slot(first+slotNext), jit.Slot(first+slotEnd), e.Label()
+		e.KeepingBase(output.MapSlots, func(first int) {
+			listed := e.Label()
 			s := v.site()
 			s.slot = first
 			_, address := e.newSite((*Encoder).serveMap, s, listed, listed)
 			e.Exit(address)
 			e.Bind(listed)
-			e.Mov(A, next)
-			e.If(A, EQ, end, e.instead("{}", done))
+			e.IfNoEntry(first, e.Instead("{}", done))
 			e.items("{}", func() {
-				e.Mov(A, next)
-				e.Mov(Base, At(A, 0))
-				e.Mul(Base, Base, Imm(in.lister.Entry.Bytes))
-				e.Add(Base, Base, jit.Slot(first+slotEntries))
+				e.LoadEntry(first, in.lister.Entry.Bytes)
 				e.text(v.node, At(Base, 0))
-				e.write(":")
+				e.Write(":")
 				e.item(place{in.elem, in.lister.ValueOffset})
-			}, func(more Label) {
-				e.Mov(A, next)
-				e.Add(A, A, Imm(8))
-				e.Store(next, A)
-				e.If(A, NE, end, more)
-			})
+			}, func(more Label) { e.NextEntry(first, more) })
 		})
 	})
 }
@@ -99,7 +91,7 @@ func (e *emitter) mapValue(v place) {
 // item emits an element or map value. In a loop, the scalars of an any are worth inlining.
 func (e *emitter) item(v place) {
 	if v.kind == kindAny {
-		e.anyOrNil(v, func(v place) { e.branch(func(done Label) { e.anyScalars(v, done); e.call(v) }) })
+		e.anyOrNil(v, func(v place) { e.Branch(func(done Label) { e.anyScalars(v, done); e.call(v) }) })
 	} else {
 		e.value(v)
 	}
@@ -107,9 +99,9 @@ func (e *emitter) item(v place) {
 
 // anyOrNil writes an any through held, unless it is nil.
 func (e *emitter) anyOrNil(v place, held func(place)) {
-	e.prepare()
-	e.branch(func(done Label) {
-		e.If(v.word(0), EQ, Imm(0), e.instead("null", done))
+	e.Prepare()
+	e.Branch(func(done Label) {
+		e.If(v.word(0), EQ, Imm(0), e.Instead("null", done))
 		held(v)
 	})
 }
@@ -120,13 +112,13 @@ func (e *emitter) holding(v place, t reflect.Type, done Label, body func(*node))
 	if !n.compiles() {
 		return
 	}
-	before := e.used
+	before := e.Used
 	e.When(v.word(0), EQ, Imm(uintptr(plan.TypeWord(t))), func() {
 		body(n)
-		e.flush()
+		e.Flush()
 		e.Jump(done)
 	})
-	e.used = before
+	e.Used = before
 }
 
 // anyScalars writes the common scalars, for which there must be room, and goes to
@@ -152,7 +144,7 @@ func (e *emitter) anyValue(v place) {
 	done := e.Label()
 	e.holding(v, reflect.TypeFor[map[string]any](), done, func(n *node) { e.mapValue(place{n, v.offset + 8}) })
 	e.holding(v, reflect.TypeFor[[]any](), done, func(n *node) {
-		e.keepingBase(0, func(int) {
+		e.KeepingBase(0, func(int) {
 			e.Mov(Base, v.word(1))
 			e.slice(place{n, 0})
 		})
@@ -161,5 +153,5 @@ func (e *emitter) anyValue(v place) {
 	_, address := e.newSite((*Encoder).serveValue, v.site(), done, done)
 	e.Exit(address)
 	e.Bind(done)
-	e.used = unchecked
+	e.Used = output.Unchecked
 }

@@ -12,7 +12,7 @@ const maxZeroTests = 32
 
 func (e *emitter) object(v place) {
 	fields := v.in().fields
-	e.write("{")
+	e.Write("{")
 	optional, surelyWritten := 0, false
 	e.deeper(oneBracket, func() {
 		for i := range fields {
@@ -20,11 +20,11 @@ func (e *emitter) object(v place) {
 			e.Note(f.Name)
 			member := func(offset uintptr) {
 				if surelyWritten {
-					e.write(",")
+					e.Write(",")
 				} else if i > 0 {
 					e.commaUnlessFirst()
 				}
-				e.write(f.key)
+				e.Write(f.key)
 				e.value(place{f.node, offset + f.Offset})
 			}
 			if len(f.Hops) == 0 && !f.mayBeOmitted() {
@@ -33,20 +33,17 @@ func (e *emitter) object(v place) {
 				continue
 			}
 			optional++
-			e.branch(func(skip Label) { e.optional(f, v.offset, skip, member) })
+			e.Branch(func(skip Label) { e.optional(f, v.offset, skip, member) })
 		}
 	})
-	e.write("}")
-	if optional > 16 {
-		// Fields that are left out take time too, so they count towards the stride.
-		e.Sub(Limit, Limit, Imm(min(optional/2, margin/2)))
-	}
+	e.Write("}")
+	e.CountOmitted(optional)
 }
 
 // commaUnlessFirst relies on no value ending in an opening brace.
 func (e *emitter) commaUnlessFirst() {
-	e.flush()
-	e.reserve(1)
+	e.Flush()
+	e.Reserve(1)
 	e.SetIf(A, Byte(Cursor, -1), NE, Imm('{'))
 	e.Store(Byte(Cursor, 0), Imm(','))
 	e.Add(Cursor, Cursor, A)
@@ -71,9 +68,9 @@ func (e *emitter) optional(f *field, offset uintptr, skip Label, member func(off
 		e.If(A, EQ, Imm(0), skip)
 		offset = 0
 	}
-	e.keepingBase(0, func(int) {
+	e.KeepingBase(0, func(int) {
 		e.Mov(Base, A)
-		e.branch(func(skip Label) {
+		e.Branch(func(skip Label) {
 			e.skipIfOmitted(f, f.Offset, skip)
 			member(0)
 		})

@@ -9,6 +9,7 @@ import (
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/kernel"
+	"github.com/mach/mach/internal/output"
 	"github.com/mach/mach/internal/plan"
 )
 
@@ -27,10 +28,10 @@ type Encoder struct {
 	depth     depth
 	visiting  map[visit]struct{}
 	// pins shows the collector what generated code is in the middle of.
-	pins     []unsafe.Pointer
+	pins     output.Pins
 	word     unsafe.Pointer // an addressable copy of a root that is one pointer
 	source   *byte          // the text that a thunk is reading
-	listings []openListing
+	listings output.Listings
 	scratch  []byte
 	// Exits counts how often generated code has returned to Go.
 	Exits int
@@ -55,7 +56,7 @@ func (e *Encoder) Encode(v any, o *Options) error {
 	e.generated = jit.Enabled() && kernelsReady()
 	_, e.word = plan.Unpack(v)
 	err := e.dynamic(v, &e.word)
-	e.closeListings(0)
+	e.listings.CloseFrom(0, 0)
 	e.Trim()
 	e.options.Funcs, e.word, e.visiting, e.level, e.depth = nil, nil, nil, 0, 0
 	if cap(e.scratch) > alloc.ChunkSize {

@@ -11,22 +11,15 @@ import (
 	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/mapio"
+	"github.com/mach/mach/internal/output"
 )
 
-const (
-	// margin is how many bytes generated code may write from a Cursor that it has
-	// just found to be below Limit.
-	margin = 1024
-	// stride is how much output generated code writes between exits, which bounds
-	// how long it cannot be preempted.
-	stride = 64 << 10
-	// textPiece is how much of a long text a kernel takes at a time.
-	textPiece = 3 << 10
-)
+// textPiece is how much of a long text a kernel takes at a time.
+const textPiece = 3 << 10
 
 // site describes one exit, or one call of another unit.
 type site struct {
-	jit.Site
+	output.Site
 	// serve does what the code could not, and returns the address to go on at. It may
 	// run other code on the machine, and so must read the registers first.
 	serve  func(e *Encoder, x exit) (uintptr, error)
@@ -34,10 +27,8 @@ type site struct {
 	field  *field
 	offset uintptr // of the value, from Base
 	depth  depth   // within the unit
-	// bases has the slots that hold an outer Base.
-	bases []int
-	slot  int
-	after uintptr // the end of a call, for when the engine takes its value
+	slot   int
+	after  uintptr // the end of a call, for when the engine takes its value
 }
 
 // exit is generated code that is waiting for Go.
@@ -50,26 +41,13 @@ type exit struct {
 // target returns the address of the site's value, which the root or a pin keeps alive.
 func (x exit) target() unsafe.Pointer { return jit.Pointer(x.base + x.offset) }
 
-func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
-
-// aim points Cursor at the end of the output, and Limit at least room beyond it.
-func (e *Encoder) aim(room int) {
-	e.Out.Reserve(room + 2*margin)
-	end := addressOf(e.Out.B) + uintptr(len(e.Out.B))
-	e.Regs[ir.Cursor] = end
-	e.Regs[ir.Limit] = end + uintptr(min(cap(e.Out.B)-len(e.Out.B)-margin, stride))
-}
-
-// collect adds what generated code wrote to the output.
-func (e *Encoder) collect() { e.Out.B = e.Out.B[:e.Regs[ir.Cursor]-addressOf(e.Out.B)] }
-
 // run encodes the value at p, which must not be on a stack, with n's generated code.
 func (e *Encoder) run(n *node, p unsafe.Pointer) error {
 	e.Begin(e.level, p, uintptr(e.depth))
 	for pc := n.Entry(); ; {
-		e.aim(0)
+		output.Aim(&e.Machine.Machine, &e.Out, 0)
 		s := (*site)(e.Run(pc))
-		e.collect()
+		output.Collect(&e.Machine.Machine, &e.Out)
 		e.Exits++
 		if s == nil {
 			runtime.KeepAlive(p)
@@ -85,27 +63,14 @@ func (e *Encoder) run(n *node, p unsafe.Pointer) error {
 	}
 }
 
-// pin shows the collector every value that generated code is in the middle of. User
-// code is about to run, and may drop the last other reference to one.
-func (e *Encoder) pin(x exit) {
-	e.pins = append(e.pins, jit.Pointer(x.base))
-	for s, level := x.site, x.level; s != nil; level-- {
-		frame := e.Frame(level)
-		for _, slot := range s.bases {
-			e.pins = append(e.pins, jit.Pointer(frame.Slots[slot]))
-		}
-		s = (*site)(frame.Caller()) // a jit.Site is the first field of a site
-	}
-}
-
 // engine runs step, which may reach user code, at the depth of an exit.
 func (e *Encoder) engine(x exit, step func() error) error {
 	pinned, level, depthBefore := len(e.pins), e.level, e.depth
-	e.pin(x)
+	e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base)
 	e.level, e.depth = x.level+1, depth(e.Frame(x.level).Depth)+x.depth
 	err := step()
-	clear(e.pins[pinned:])
-	e.pins, e.level, e.depth = e.pins[:pinned], level, depthBefore
+	e.pins.Truncate(pinned)
+	e.level, e.depth = level, depthBefore
 	return err
 }
 
@@ -175,35 +140,18 @@ func (e *Encoder) serveBytes(x exit) (uintptr, error) {
 
 // convert runs a thunk that writes at most room bytes for text.
 func (e *Encoder) convert(thunk jit.Routine, text []byte, room int) bool {
-	e.aim(room)
+	output.Aim(&e.Machine.Machine, &e.Out, room)
 	e.source = unsafe.SliceData(text) // makes text escape, since stacks move
-	e.Regs[ir.A], e.Regs[ir.B] = addressOf(text), uintptr(len(text))
+	e.Regs[ir.A], e.Regs[ir.B] = output.AddressOf(text), uintptr(len(text))
 	ok := e.Try(thunk)
 	e.source = nil
-	e.collect()
+	output.Collect(&e.Machine.Machine, &e.Out)
 	return ok
 }
 
-// openListing is a map that generated code is writing, or has written.
-type openListing struct {
-	*mapio.Listing
-	position int // of its slots in the nesting stack
-}
-
-// The slots of a map that is being written.
-const (
-	slotEntries = iota
-	slotNext    // in the listing's order
-	slotEnd
-	mapSlots
-)
-
 // serveMap lists a map's entries for generated code.
 func (e *Encoder) serveMap(x exit) (uintptr, error) {
-	// Generated code does not report the end of a map, but one that starts at a
-	// position shows that all from there on have ended.
-	position := x.level*jit.FrameSlots + x.slot
-	e.closeListings(position)
+	e.listings.CloseFrom(x.level, x.slot)
 	var listing *mapio.Listing
 	list := func() (err error) {
 		listing, err = x.node.list(x.target())
@@ -218,17 +166,6 @@ func (e *Encoder) serveMap(x exit) (uintptr, error) {
 	if err != nil {
 		return 0, err
 	}
-	e.listings = append(e.listings, openListing{listing, position})
-	slots := e.Frame(x.level).Slots[x.slot:]
-	slots[slotEntries] = uintptr(listing.Entries())
-	slots[slotNext] = uintptr(unsafe.Pointer(unsafe.SliceData(listing.Order)))
-	slots[slotEnd] = slots[slotNext] + 8*uintptr(len(listing.Order))
+	e.listings.Open(&e.Machine.Machine, x.level, x.slot, listing)
 	return x.Next, nil
-}
-
-func (e *Encoder) closeListings(position int) {
-	for n := len(e.listings) - 1; n >= 0 && e.listings[n].position >= position; n-- {
-		e.listings[n].Release()
-		e.listings[n], e.listings = openListing{}, e.listings[:n]
-	}
 }

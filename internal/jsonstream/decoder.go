@@ -12,6 +12,7 @@ import (
 	"github.com/mach/mach/internal/jsondec"
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/stream"
 )
 
 // Decoder implements the Decoder of package json.
@@ -20,7 +21,7 @@ type Decoder struct {
 	Options jsondec.Options
 	MaxSize int // 0 for no bound
 
-	input
+	stream.Input
 	err error // ends the stream for Decode
 	// valueBytes counts what Decode has consumed, but not Token's brackets and
 	// separators. The offset of a syntax error in encoding/json counts the same.
@@ -50,10 +51,10 @@ func (d *Decoder) Decode(v any) error {
 // value decodes the value, with any white space before it, at the start of the unread bytes.
 func (d *Decoder) value(v any) error {
 	var readErr error
-	start := jsonwire.SkipSpace(d.unread, 0)
-	if start == len(d.unread) && !d.tooLarge(start) {
+	start := jsonwire.SkipSpace(d.Unread(), 0)
+	if start == len(d.Unread()) && !d.tooLarge(start) {
 		readErr = d.fill()
-		start = jsonwire.SkipSpace(d.unread, start)
+		start = jsonwire.SkipSpace(d.Unread(), start)
 	}
 	size, err := 0, error(nil)
 	if d.probablyComplete(start) {
@@ -63,46 +64,46 @@ func (d *Decoder) value(v any) error {
 		if size, d.err = d.measure(readErr); d.err != nil {
 			return d.err
 		}
-		err = jsondec.UnmarshalValid(d.unread[:size], v, &d.Options)
+		err = jsondec.UnmarshalValid(d.Unread()[:size], v, &d.Options)
 	}
 	d.lastSize = size
 	d.valueBytes += int64(size)
-	d.consume(size)
+	d.Consume(size)
 	return err
 }
 
 // probablyComplete guesses whether the container at start has been read to its end.
 // If so it is decoded at once, which is undone if the guess was wrong.
 func (d *Decoder) probablyComplete(start int) bool {
-	if start == len(d.unread) || d.unread[start]|0x20 != '{' {
+	if start == len(d.Unread()) || d.Unread()[start]|0x20 != '{' {
 		return false
 	}
-	if d.lastSize > 0 && len(d.unread) > 2*d.lastSize {
+	if d.lastSize > 0 && len(d.Unread()) > 2*d.lastSize {
 		return true
 	}
-	last := len(d.unread) - 1
-	for jsonwire.IsSpace(d.unread[last]) {
+	last := len(d.Unread()) - 1
+	for jsonwire.IsSpace(d.Unread()[last]) {
 		last--
 	}
-	return d.unread[last] == d.unread[start]+2
+	return d.Unread()[last] == d.Unread()[start]+2
 }
 
 func (d *Decoder) tooLarge(size int) bool { return d.MaxSize > 0 && size > d.MaxSize }
 
 func (d *Decoder) withinLimit() []byte {
-	if d.tooLarge(len(d.unread)) {
-		return d.unread[:d.MaxSize]
+	if d.tooLarge(len(d.Unread())) {
+		return d.Unread()[:d.MaxSize]
 	}
-	return d.unread
+	return d.Unread()
 }
 
 // fill reads once, but never more than shows a value to be too large.
 func (d *Decoder) fill() error {
 	limit := math.MaxInt
 	if d.MaxSize > 0 && d.MaxSize < limit {
-		limit = d.MaxSize + 1 - len(d.unread)
+		limit = d.MaxSize + 1 - len(d.Unread())
 	}
-	return d.read(d.Reader, limit)
+	return d.ReadOnce(d.Reader, limit)
 }
 
 // measure reads until a valid value is complete, and returns its end. readErr is
@@ -110,10 +111,10 @@ func (d *Decoder) fill() error {
 func (d *Decoder) measure(readErr error) (int, error) {
 	m := scanners.Get().(*jsonscan.Machine)
 	m.Scanner.Reset(d.Options.MaxDepth)
-	end, status := m.ScanPiece(d.unread, 0)
-	for status == jsonwire.Partial && readErr == nil && !d.tooLarge(len(d.unread)) {
+	end, status := m.ScanPiece(d.Unread(), 0)
+	for status == jsonwire.Partial && readErr == nil && !d.tooLarge(len(d.Unread())) {
 		readErr = d.fill()
-		end, status = m.ScanPiece(d.unread, end)
+		end, status = m.ScanPiece(d.Unread(), end)
 	}
 	if readErr == io.EOF {
 		status = m.Scanner.AtEOF(status)
@@ -122,15 +123,15 @@ func (d *Decoder) measure(readErr error) (int, error) {
 	scanners.Put(m)
 
 	switch {
-	case d.tooLarge(end) || status == jsonwire.Partial && d.tooLarge(len(d.unread)):
+	case d.tooLarge(end) || status == jsonwire.Partial && d.tooLarge(len(d.Unread())):
 		return 0, jsonwire.SizeError(d.MaxSize)
 	case status == jsonwire.Complete:
 		return end, nil
 	case status == jsonwire.TooDeep && d.Options.MaxDepth < jsonwire.MaxDepth:
-		return 0, jsonwire.DepthError(d.Options.MaxDepth, d.offset+int64(end))
+		return 0, jsonwire.DepthError(d.Options.MaxDepth, d.Offset()+int64(end))
 	case status != jsonwire.Partial:
 		return 0, d.syntaxError()
-	case readErr == io.EOF && jsonwire.SkipSpace(d.unread, 0) < len(d.unread):
+	case readErr == io.EOF && jsonwire.SkipSpace(d.Unread(), 0) < len(d.Unread()):
 		return 0, io.ErrUnexpectedEOF
 	}
 	return 0, readErr
@@ -138,7 +139,7 @@ func (d *Decoder) measure(readErr error) (int, error) {
 
 // syntaxError has encoding/json word the fault in the unread bytes.
 func (d *Decoder) syntaxError() error {
-	err := json.NewDecoder(bytes.NewReader(d.unread)).Decode(new(json.RawMessage))
+	err := json.NewDecoder(bytes.NewReader(d.Unread())).Decode(new(json.RawMessage))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		syntax.Offset += d.valueBytes
 	}

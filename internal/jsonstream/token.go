@@ -58,9 +58,9 @@ func (e expectation) afterSeparator(c byte) (expectation, bool) {
 func (d *Decoder) peek() (byte, error) {
 	var err error
 	for i := 0; ; err = d.fill() {
-		if i = jsonwire.SkipSpace(d.unread, i); i < len(d.unread) {
-			c := d.unread[i]
-			d.consume(i)
+		if i = jsonwire.SkipSpace(d.Unread(), i); i < len(d.Unread()) {
+			c := d.Unread()[i]
+			d.Consume(i)
 			return c, nil
 		} else if err != nil {
 			return 0, err
@@ -87,7 +87,7 @@ func (d *Decoder) reachValue() error {
 		return d.misplaced(c, func(std *json.Decoder) error { return std.Decode(new(any)) })
 	}
 	d.next = next
-	d.consume(1)
+	d.Consume(1)
 	return nil
 }
 
@@ -106,7 +106,7 @@ func (d *Decoder) Token() (json.Token, error) {
 			return d.token(c)
 		}
 		d.next = next
-		d.consume(1)
+		d.Consume(1)
 		c, err = d.peek()
 	}
 	return nil, err
@@ -116,7 +116,7 @@ func (d *Decoder) token(c byte) (json.Token, error) {
 	switch next := d.next; {
 	case (c == '[' || c == '{') && next.takesValue():
 		if d.Options.MaxDepth < jsonwire.MaxDepth && len(d.outer) >= d.Options.MaxDepth {
-			return nil, jsonwire.DepthError(d.Options.MaxDepth, d.offset)
+			return nil, jsonwire.DepthError(d.Options.MaxDepth, d.Offset())
 		}
 		d.outer, d.next = append(d.outer, next.afterValue()), firstElement
 		if c == '{' {
@@ -142,7 +142,7 @@ func (d *Decoder) token(c byte) (json.Token, error) {
 			return err
 		})
 	}
-	d.consume(1)
+	d.Consume(1)
 	return json.Delim(c), nil
 }
 
@@ -172,7 +172,7 @@ func (d *Decoder) misplaced(c byte, call func(*json.Decoder) error) error {
 	}
 	err := call(std)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		syntax.Offset = d.offset
+		syntax.Offset = d.Offset()
 	}
 	return err
 }

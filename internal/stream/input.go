@@ -1,4 +1,5 @@
-package jsonstream
+// Package stream buffers the input of the decoders that read from an [io.Reader].
+package stream
 
 import (
 	"io"
@@ -14,9 +15,9 @@ const (
 	readPiece = 512 << 10
 )
 
-// input holds what has been read and not yet consumed. A decoder has no Close, so it
+// Input holds what has been read and not yet consumed. A decoder has no Close, so it
 // gives its buffer back whenever nothing but a line end is left in it.
-type input struct {
+type Input struct {
 	borrowed *[]byte
 	unread   []byte
 	offset   int64 // of unread in the stream
@@ -24,16 +25,17 @@ type input struct {
 	filled   bool  // the last read took all the room that it was given
 }
 
-// lineEnds has what an input points at when it has no buffer. It is never written to.
+// lineEnds has what an Input points at when it has no buffer. It is never written to.
 var lineEnds = []byte("\r\n")
 
 // Unread returns the bytes that are not yet consumed. They are valid until the next call.
-func (in *input) Unread() []byte { return in.unread }
+func (in *Input) Unread() []byte { return in.unread }
 
 // Offset returns how many bytes of the stream are consumed.
-func (in *input) Offset() int64 { return in.offset }
+func (in *Input) Offset() int64 { return in.offset }
 
-func (in *input) consume(n int) {
+// Consume drops the first n unread bytes.
+func (in *Input) Consume(n int) {
 	in.offset += int64(n)
 	in.unread = in.unread[n:]
 	if n := len(in.unread); in.borrowed != nil && n <= len(lineEnds) && string(in.unread) == string(lineEnds[len(lineEnds)-n:]) {
@@ -42,8 +44,8 @@ func (in *input) consume(n int) {
 	}
 }
 
-// read reads once, at most limit bytes.
-func (in *input) read(r io.Reader, limit int) error {
+// ReadOnce reads at most limit bytes.
+func (in *Input) ReadOnce(r io.Reader, limit int) error {
 	in.makeRoom()
 	held := len(in.unread)
 	room := in.unread[held:cap(in.unread)]
@@ -55,7 +57,7 @@ func (in *input) read(r io.Reader, limit int) error {
 
 // makeRoom keeps the buffer within a small multiple of the largest recent value, and
 // moves each byte only a few times.
-func (in *input) makeRoom() {
+func (in *Input) makeRoom() {
 	held, size := len(in.unread), max(in.size, firstBuffer)
 	switch {
 	case in.borrowed != nil && cap(in.unread)-held >= size/4:

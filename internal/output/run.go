@@ -1,0 +1,100 @@
+// Package output holds what the encoders of all formats do alike: aiming generated
+// code at a buffer, emitting the code that fills it, and showing the collector the
+// values and map listings that the code is in the middle of.
+package output
+
+import (
+	"unsafe"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/mapio"
+)
+
+const (
+	// Margin is how many bytes generated code may write from a Cursor that it has
+	// just found to be below Limit.
+	Margin = 1024
+	// stride is how much output generated code writes between exits, which bounds
+	// how long it cannot be preempted.
+	stride = 64 << 10
+)
+
+// AddressOf returns where b starts, for generated code.
+func AddressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
+
+// Aim points Cursor at the end of the output, and Limit at least room beyond it.
+func Aim(m *jit.Machine, out *alloc.Buffer, room int) {
+	out.Reserve(room + 2*Margin)
+	end := AddressOf(out.B) + uintptr(len(out.B))
+	m.Regs[ir.Cursor] = end
+	m.Regs[ir.Limit] = end + uintptr(min(cap(out.B)-len(out.B)-Margin, stride))
+}
+
+// Collect adds what generated code wrote to the output.
+func Collect(m *jit.Machine, out *alloc.Buffer) { out.B = out.B[:m.Regs[ir.Cursor]-AddressOf(out.B)] }
+
+// Site is the first field of an encoder's description of an exit or a call.
+type Site struct {
+	jit.Site
+	bases []int // the slots that hold an outer Base
+}
+
+// Pins shows the collector values whose last other reference user code may drop.
+type Pins []unsafe.Pointer
+
+// Add pins every value that the code waiting at s, with the given level and Base,
+// is in the middle of.
+func (p *Pins) Add(m *jit.Machine, s *Site, level int, base uintptr) {
+	*p = append(*p, jit.Pointer(base))
+	for ; s != nil; level-- {
+		frame := m.Frame(level)
+		for _, slot := range s.bases {
+			*p = append(*p, jit.Pointer(frame.Slots[slot]))
+		}
+		s = (*Site)(frame.Caller()) // a jit.Site is the first field of a Site
+	}
+}
+
+// Truncate drops all but the first n pins.
+func (p *Pins) Truncate(n int) {
+	clear((*p)[n:])
+	*p = (*p)[:n]
+}
+
+// The slots of a map that is being written.
+const (
+	slotEntries = iota
+	slotNext    // in the listing's order
+	slotEnd
+	// MapSlots counts them.
+	MapSlots
+)
+
+// Listings has the maps that generated code is writing, or has written.
+type Listings []openListing
+
+type openListing struct {
+	*mapio.Listing
+	position int // of its slots in the nesting stack
+}
+
+// CloseFrom releases the listings whose slots are at or above a place in the stack.
+// Generated code does not report the end of a map, but one that starts at a place
+// shows that all from there on have ended.
+func (l *Listings) CloseFrom(level, slot int) {
+	for n := len(*l) - 1; n >= 0 && (*l)[n].position >= level*jit.FrameSlots+slot; n-- {
+		(*l)[n].Release()
+		(*l)[n], *l = openListing{}, (*l)[:n]
+	}
+}
+
+// Open hands a listing to the code whose [MapSlots] start at the given place.
+func (l *Listings) Open(m *jit.Machine, level, slot int, listing *mapio.Listing) {
+	*l = append(*l, openListing{listing, level*jit.FrameSlots + slot})
+	slots := m.Frame(level).Slots[slot:]
+	slots[slotEntries] = uintptr(listing.Entries())
+	slots[slotNext] = uintptr(unsafe.Pointer(unsafe.SliceData(listing.Order)))
+	slots[slotEnd] = slots[slotNext] + 8*uintptr(len(listing.Order))
+}
