@@ -39,7 +39,8 @@ type Class struct {
 	Traits
 	Slot int // the first of its slots
 
-	slice *plan.Type
+	slice  *plan.Type
+	native func(n int) unsafe.Pointer
 }
 
 var (
@@ -57,7 +58,7 @@ func ClassOf(t *plan.Type, traits Traits) *Class {
 		variant |= 1 << 9
 	}
 	return classes.GetOrBuild(plan.Key{Type: plan.TypeWord(t.Type), Variant: variant}, func() *Class {
-		return &Class{t, traits, int(slotCount.Add(int64(slots))) - slots, plan.TypeOf(reflect.SliceOf(t.Type))}
+		return &Class{t, traits, int(slotCount.Add(int64(slots))) - slots, plan.TypeOf(reflect.SliceOf(t.Type)), nativeAllocator(t.Type)}
 	})
 }
 
@@ -77,16 +78,42 @@ func (c *Class) view(header *plan.Slice, p unsafe.Pointer, n int) reflect.Value 
 
 // allocate returns kept, zeroed memory for at least n values.
 func (a *Arena) allocate(c *Class, n int) (p unsafe.Pointer, capacity int) {
-	h := &a.headers[0]
-	c.view(h, nil, 0).Grow(n)
-	p, capacity, h.Data = h.Data, h.Cap, nil
+	if size := uintptr(n) * c.Bytes; c.Pointers == nil && size <= ChunkSize {
+		// To the collector, all types without pointers are the same.
+		p, capacity = makeSlice[uint64](int(size+7)/8), n
+	} else if c.native != nil && size <= ChunkSize {
+		p, capacity = c.native(n), n
+	} else {
+		h := &a.headers[0]
+		c.view(h, nil, 0).Grow(n)
+		p, capacity, h.Data = h.Data, h.Cap, nil
+	}
 	a.Keep(p)
 	return p, capacity
+}
+
+func makeSlice[T any](n int) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(make([]T, n))) }
+
+// nativeAllocator returns a way without reflection for the types that an any holds, or nil.
+func nativeAllocator(t reflect.Type) func(int) unsafe.Pointer {
+	switch t {
+	case reflect.TypeFor[string]():
+		return makeSlice[string]
+	case reflect.TypeFor[any]():
+		return makeSlice[any]
+	case reflect.TypeFor[[]any]():
+		return makeSlice[[]any]
+	}
+	return nil
 }
 
 // move copies n values and, unless user code may still refer to the originals,
 // clears those. With a nil dst it only clears.
 func (a *Arena) move(c *Class, dst, src unsafe.Pointer, n int) {
+	if size := uintptr(n) * c.Bytes; dst == nil && size <= 512 && !c.Exposed {
+		c.Clear(src, n)
+		return
+	}
 	step := max(1, int(copyPiece/c.Bytes))
 	for done := 0; done < n; done += step {
 		offset := uintptr(done) * c.Bytes

@@ -38,7 +38,7 @@ func listing(name string, origin uintptr, p ir.Program, image ir.Image) []byte {
 // perfMap names each routine of the program in the format of perf's JIT interface.
 func perfMap(name string, origin uintptr, p ir.Program, image ir.Image) []byte {
 	var out bytes.Buffer
-	start := 0
+	start, cold := 0, name+" (cold)"
 	finish := func(end int) {
 		if end > start {
 			fmt.Fprintf(&out, "%x %x mach:%s\n", origin+uintptr(start), end-start, strings.ReplaceAll(name, "\n", " "))
@@ -48,6 +48,9 @@ func perfMap(name string, origin uintptr, p ir.Program, image ir.Image) []byte {
 		if in.Op == ir.OpFunc {
 			finish(image.Instrs[i])
 			start, name = image.Instrs[i], in.Text
+		} else if in.Op == ir.OpNote && in.Text == ir.ColdNote {
+			finish(image.Instrs[i])
+			start, name = image.Instrs[i], cold
 		}
 	}
 	finish(image.Instrs[len(p.Instrs)])

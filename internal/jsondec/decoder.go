@@ -38,9 +38,9 @@ type decoder struct {
 	path      []step
 	scratch   []byte
 	long      alloc.Buffer // a string that outgrew its chunk
-	snapshot  []byte
 	exit      exit
 	exits     int
+	snapshot  [maxSnapshot / unsafe.Sizeof(uintptr(0))]uintptr
 }
 
 // machine joins the two, since a [jsonscan.Machine] must come first and is large.
@@ -95,7 +95,7 @@ func (d *machine) decode(data []byte, v any, o *Options, e extent) (end int, err
 	d.SetInput(data)
 	d.arena.Begin(len(data))
 	d.keys.begin()
-	d.generated = jit.Enabled() && kernelsReady()
+	d.generated = jit.Enabled()
 	d.pos = jsonwire.SkipSpace(data, 0)
 
 	pointer, p := pointerNode(v, o.Flags, o.Custom)
@@ -104,9 +104,10 @@ func (d *machine) decode(data []byte, v any, o *Options, e extent) (end int, err
 		if err = d.check(); err == nil {
 			d.pos, err = len(d.Data), &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
 		}
-	case d.generated:
+	case d.generated && (pointer.rootReady.Load() || pointer.compileRoot()):
 		err = d.runRoot(pointer, p)
 	default:
+		d.generated = d.generated && kernelsReady()
 		if err = d.check(); err == nil {
 			err = d.value(pointer.in().elem, p, pointer)
 		}
@@ -170,8 +171,7 @@ func (d *machine) rejection(data []byte) error {
 func (d *machine) release() {
 	d.arena.Release()
 	d.Trim()
-	d.long.Reset()
-	d.Data, d.Funcs, d.saved, d.path, d.level = nil, nil, nil, d.path[:0], 0
+	d.Data, d.Funcs, d.saved = nil, nil, nil
 	if cap(d.scratch) > keptScratch {
 		d.scratch = nil
 	}

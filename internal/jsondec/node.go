@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -50,6 +51,9 @@ type node struct {
 	custom *plan.TypeSet
 	json   plan.Method[json.Unmarshaler]
 	text   plan.Method[encoding.TextUnmarshaler]
+
+	// rootReady is set on a pointer once compileRoot has succeeded.
+	rootReady atomic.Bool
 
 	once   sync.Once
 	inside inside

@@ -1,6 +1,7 @@
 package jsondec
 
 import (
+	"runtime"
 	"time"
 	"unsafe"
 
@@ -22,18 +23,11 @@ type exit struct {
 // target returns the address of the site's value, which lies in kept memory.
 func (x *exit) target() unsafe.Pointer { return jit.Pointer(x.base + x.offset) }
 
-// runRoot decodes the whole input into the target p of a pointer.
+// runRoot decodes the whole input into the target p of a pointer, whose elem is compiled.
 func (d *machine) runRoot(pointer *node, p unsafe.Pointer) error {
-	n, start := pointer.in().elem, d.pos
-	if n.Bytes > maxSnapshot || n.entry() == 0 {
-		if err := d.check(); err != nil {
-			return err
-		}
-		return d.value(n, p, pointer)
-	}
-	d.snapshot = append(d.snapshot[:0], unsafe.Slice((*byte)(p), n.Bytes)...)
-	d.arena.KeepReferents(n.Type, p, 1)
-	if d.arena.ExpectsText() && n.Pointers != nil && n.flags&ShareInput == 0 {
+	n, start := pointer.inside.elem, d.pos
+	d.snapshotRoot(n, p)
+	if n.Pointers != nil && d.arena.ExpectsText() && n.flags&ShareInput == 0 {
 		d.arena.NewChunk(0)
 	}
 	err := d.run(n, p, pointer)
@@ -49,10 +43,20 @@ func (d *machine) runRoot(pointer *node, p unsafe.Pointer) error {
 	return err
 }
 
+// compileRoot reports whether the target of a pointer can be decoded before the
+// input is checked.
+func (pointer *node) compileRoot() bool {
+	n := pointer.in().elem
+	if n.Bytes > maxSnapshot || !kernelsReady() || n.entry() == 0 {
+		return false
+	}
+	pointer.rootReady.Store(true)
+	return true
+}
+
 // run decodes the value at d.pos with n's generated code. The pointers in the
 // value at p must have been kept.
 func (d *machine) run(n *node, p unsafe.Pointer, declared *node) error {
-	d.arena.Keep(p)
 	d.Begin(d.level, p, 0)
 	for pc := n.Entry(); ; {
 		d.Seek(d.pos)
@@ -60,6 +64,7 @@ func (d *machine) run(n *node, p unsafe.Pointer, declared *node) error {
 		d.pos = d.Pos()
 		d.exits++
 		if s == nil {
+			runtime.KeepAlive(p)
 			return nil
 		}
 		d.exit = exit{s, d.Level(), d.Regs[ir.Base], declared}
@@ -70,6 +75,7 @@ func (d *machine) run(n *node, p unsafe.Pointer, declared *node) error {
 		}
 		if err != nil {
 			d.unwind(&x, err == errRejected)
+			runtime.KeepAlive(p)
 			return err
 		}
 		d.SetLevel(x.level)

@@ -24,7 +24,6 @@ func (d *machine) serveString(x *exit) (uintptr, error) {
 	if start >= len(d.Data) {
 		return 0, errRejected
 	}
-	d.long.B = d.long.B[:0]
 	if done > 0 {
 		d.long.Reserve(int(done))
 		d.long.B = append(d.long.B, unsafe.Slice((*byte)(jit.Pointer(d.arena.Text.Next)), done)...) // within the kept chunk
@@ -39,11 +38,13 @@ func (d *machine) serveString(x *exit) (uintptr, error) {
 	} else {
 		end, status := d.Skip(start, 0)
 		if d.pos = start; status != jsonwire.Complete {
+			d.long.Reset()
 			return 0, errRejected
 		}
 		unquoted, _ := jsonwire.Unquote(d.Data[start:end], &d.scratch)
 		text, d.pos = d.arena.String(unquoted), end
 	}
+	d.long.Reset()
 	d.Regs[ir.A], d.Regs[ir.B] = addressOf(alloc.AsBytes(text)), uintptr(len(text))
 	return x.Next, nil
 }

@@ -1,6 +1,7 @@
 package jsondec
 
 import (
+	"bytes"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jsonwire"
@@ -9,6 +10,29 @@ import (
 // maxSnapshot bounds the root that is copied so that it can be restored. A larger
 // one waits for the input to be checked.
 const maxSnapshot = 8 << 10
+
+// snapshotRoot copies the root and keeps what it points to.
+func (d *machine) snapshotRoot(n *node, p unsafe.Pointer) {
+	if n.Pointers == nil {
+		copy(unsafe.Slice((*byte)(d.savedAt(0)), n.Bytes), unsafe.Slice((*byte)(p), n.Bytes))
+		return
+	}
+	// A type with pointers is made of whole aligned words.
+	words := unsafe.Slice((*uintptr)(p), n.Bytes/unsafe.Sizeof(uintptr(0)))
+	saved := d.snapshot[:len(words)]
+	var anySet uintptr
+	for i, w := range words {
+		saved[i] = w
+		anySet |= w
+	}
+	if anySet != 0 {
+		d.arena.KeepReferents(n.Type, p, 1)
+	}
+}
+
+func (d *machine) savedAt(offset uintptr) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(&d.snapshot), offset)
+}
 
 // undo restores from the snapshot what the value at text[i] names, in the n at an
 // offset of the root. It touches nothing else: other goroutines may be using that.
@@ -25,7 +49,7 @@ func (d *machine) undo(n *node, root unsafe.Pointer, offset uintptr, text []byte
 				return
 			}
 			if f := n.in().lookup(key); f != nil && len(f.Hops) > 0 {
-				*pointerAt(unsafe.Add(root, offset+f.Hops[0].Offset)) = *pointerAt(unsafe.Pointer(&d.snapshot[offset+f.Hops[0].Offset]))
+				*pointerAt(unsafe.Add(root, offset+f.Hops[0].Offset)) = *pointerAt(d.savedAt(offset + f.Hops[0].Offset))
 			} else if f != nil {
 				d.undo(f.node, root, offset+f.Offset, text, i)
 			}
@@ -37,6 +61,9 @@ func (d *machine) undo(n *node, root unsafe.Pointer, offset uintptr, text []byte
 		elem := n.in().elem
 		for index := range uintptr(n.Len()) {
 			if i, more = jsonwire.NextItem(text, i); !more {
+				if last := bytes.TrimRight(text[:i], " \t\r\n"); last[len(last)-1] == '[' || last[len(last)-1] == ',' {
+					d.undo(elem, root, offset+index*elem.Bytes, text, i) // it was read from past the end
+				}
 				return
 			}
 			d.undo(elem, root, offset+index*elem.Bytes, text, i)
@@ -44,6 +71,6 @@ func (d *machine) undo(n *node, root unsafe.Pointer, offset uintptr, text []byte
 		}
 	case n.kind != kindStruct && n.kind != kindArray && !n.exposed():
 		// The snapshot's pointers are on the keep list, so it can stand in for a typed copy.
-		n.ValueAt(unsafe.Add(root, offset)).Set(n.ValueAt(unsafe.Pointer(&d.snapshot[offset])))
+		n.ValueAt(unsafe.Add(root, offset)).Set(n.ValueAt(d.savedAt(offset)))
 	}
 }

@@ -22,24 +22,25 @@ func (g *walkEmitter) text(in container, state jsonwire.State) {
 		if g.mode == escaping {
 			g.flagHTML(stops, block)
 		}
-		g.VFirst(g.n, stops)
 	}
 
 	g.consume(`"`)
 	load()
+	g.VFirst(g.n, stops)
 	g.If(g.n, EQ, Imm(g.Width), g.Cold(func() {
 		more := g.Here()
 		g.advance(Imm(g.Width))
 		g.Bind(inside)
 		g.If(Cursor, AboveEq, Limit, stop)
 		load()
+		g.VFirst(g.n, stops)
 		g.If(g.n, EQ, Imm(g.Width), more)
 		g.Jump(loaded)
 	}))
 	g.Bind(loaded)
 	g.If(Byte(Cursor, 0).Plus(g.n, 1), NE, Imm('"'), g.Cold(func() {
 		single := g.Label()
-		g.simpleEscapes(block, stops, inside, closing, single)
+		g.simpleEscapes(block, stops, load, stop, closing, single)
 		g.Bind(single)
 		g.advance(g.n)
 		g.oneStop(inside, stop)
@@ -58,25 +59,25 @@ func (g *walkEmitter) flagHTML(stops, block Vec) {
 	g.VOr(stops, stops, t)
 }
 
-// simpleEscapes takes a whole block at once if it has no stops other than two-byte
-// escapes and perhaps the closing quote, whose index it then puts in n.
-func (g *walkEmitter) simpleEscapes(block, stops Vec, inside, closing, other Label) {
+// simpleEscapes takes whole blocks at once while they have no stops other than
+// common two-byte escapes. Then n is the index of the closing quote or another stop.
+func (g *walkEmitter) simpleEscapes(block, stops Vec, load func(), stop, closing, other Label) {
 	defer g.Scope()()
-	starts, t := g.c, g.t
-	letters, more := g.Vec(), g.Vec()
-	EscapeStarts(g.Builder, starts, block, t)
+	starts, letters := g.c, g.Vec()
+	again := g.Here()
+	EscapeStarts(g.Builder, starts, block, g.t)
 	FlagMembers(g.Builder, letters, block, `"\/tnf`)
-	FlagMembers(g.Builder, more, block, "r") // b shares a nibble with it, and is rare
-	g.VOr(letters, letters, more)
-	FirstHardStop(g.Builder, g.n, starts, letters, stops, t, g.u)
-	g.When(g.n, EQ, Imm(g.Width), func() {
-		g.advance(Imm(g.Width))
-		g.Jump(inside)
-	})
-	g.When(g.n, EQ, Imm(g.Width-1), func() { // the block may end within an escape
-		g.advance(Imm(g.Width - 1))
-		g.Jump(inside)
-	})
+	FirstHardStop(g.Builder, g.n, starts, letters, stops, g.t, g.u)
+	// One short of a block, the block may end within an escape. Branching on the size
+	// lets the next load start before this block's masks are known.
+	for _, size := range []Imm{Imm(g.Width), Imm(g.Width - 1)} {
+		g.When(g.n, EQ, size, func() {
+			g.advance(size)
+			g.If(Cursor, AboveEq, Limit, stop)
+			load()
+			g.Jump(again)
+		})
+	}
 	g.If(Byte(Cursor, 0).Plus(g.n, 1), EQ, Imm('"'), closing)
 	g.Jump(other)
 }

@@ -81,3 +81,21 @@ func CheckUTF8(b *Builder, start, end Reg, noSeparators bool, invalid Label) {
 	b.If(at, BelowEq, end, next)
 	b.VIf(faults, AnyBits, invalid)
 }
+
+// SkipASCII moves start past blocks of four vectors before end that are all ASCII.
+func SkipASCII(b *Builder, start, end Reg) {
+	defer b.Scope()()
+	next, v := b.Temp(), b.Vec()
+	again, done := b.Here(), b.Label()
+	b.Add(next, start, Imm(4*b.Width))
+	b.If(next, Above, end, done)
+	b.VMov(v, At(start, 0))
+	for i := 1; i < 4; i++ {
+		b.VOr(v, v, At(start, i*b.Width))
+	}
+	b.VAnd(v, v, Splat(0x80))
+	b.VIf(v, AnyBits, done)
+	b.Mov(start, next)
+	b.Jump(again)
+	b.Bind(done)
+}

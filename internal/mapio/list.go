@@ -2,6 +2,7 @@ package mapio
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -72,10 +73,11 @@ func (ls *Lister) List(m unsafe.Pointer, sorted bool) (*Listing, error) {
 	} else if err := l.listByReflection(ls.mapType.ValueAt(m)); err != nil {
 		return nil, err
 	}
-	l.Order = l.Order[:0]
-	for i := range uint64(l.entries.Len) {
-		l.Order = append(l.Order, i)
+	order := slices.Grow(l.Order[:0], l.entries.Len)[:l.entries.Len]
+	for i := range order {
+		order[i] = uint64(i)
 	}
+	l.Order = order
 	if sorted {
 		l.sort(l.Order, 0)
 	}

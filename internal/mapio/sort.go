@@ -11,7 +11,7 @@ import (
 
 const (
 	// rankedAtMost is the size up to which counting beats a sort that branches.
-	rankedAtMost = 24
+	rankedAtMost = 32
 	// maxPrefix bounds the recursion on keys with a long common prefix.
 	maxPrefix = 256
 )
@@ -28,8 +28,18 @@ func (l *Listing) sort(order []uint64, skip int) {
 	}
 	indexBytes := (bits.Len(uint(l.entries.Len-1)) + 7) / 8
 	indexMask := uint64(1)<<(8*indexBytes) - 1
+	first, differences := prefix(*l.keyAt(order[0]), skip), uint64(0)
 	for i, index := range order {
-		order[i] = prefix(*l.keyAt(index), skip)&^indexMask | index
+		word := prefix(*l.keyAt(index), skip)
+		differences |= word ^ first
+		order[i] = word&^indexMask | index
+	}
+	if common := bits.LeadingZeros64(differences) / 8; common >= 5 {
+		for i := range order {
+			order[i] &= indexMask
+		}
+		l.sort(order, skip+common)
+		return
 	}
 	l.spare = slices.Grow(l.spare[:0], len(order))
 	sortWords(order, l.spare[:len(order)])
@@ -63,20 +73,37 @@ func prefix(key string, skip int) uint64 {
 	}
 }
 
+// rankWords puts each word at the index that is the count of smaller ones.
+func rankWords(words []uint64) {
+	var saved [rankedAtMost]uint64
+	others := saved[:len(words)]
+	for i, w := range words {
+		others[i] = ^w
+	}
+	// A word exceeds another if adding the other's complement carries.
+	count := func(rank, word, complement uint64) uint64 {
+		_, greater := bits.Add64(word, complement, 0)
+		rank, _ = bits.Add64(rank, 0, greater)
+		return rank
+	}
+	for i := 0; i < len(others); i += 4 {
+		// The last group repeats a word to be whole.
+		last := len(others) - 1
+		a, b, c, d := ^others[i], ^others[min(i+1, last)], ^others[min(i+2, last)], ^others[min(i+3, last)]
+		var ra, rb, rc, rd uint64
+		for _, o := range others {
+			ra, rb, rc, rd = count(ra, a, o), count(rb, b, o), count(rc, c, o), count(rd, d, o)
+		}
+		words[ra], words[rb], words[rc], words[rd] = a, b, c, d
+	}
+}
+
 // sortWords sorts distinct integers. A map yields its keys in a new order each
 // time, so no branch on them can be predicted, and this has none.
 func sortWords(words, spare []uint64) {
 	spare = spare[:len(words)]
 	if len(words) <= rankedAtMost {
-		copy(spare, words)
-		for _, w := range spare {
-			var rank uint64
-			for _, other := range spare {
-				_, less := bits.Sub64(other, w, 0)
-				rank += less
-			}
-			words[rank] = w
-		}
+		rankWords(words)
 		return
 	}
 	half := len(words) / 2

@@ -58,3 +58,25 @@ func (p *Pointers) Append(list []unsafe.Pointer, base unsafe.Pointer) []unsafe.P
 	}
 	return list
 }
+
+// Clear zeroes the count values at p. For a few values it is quicker than reflection.
+func (t *Type) Clear(p unsafe.Pointer, count int) {
+	if t.Pointers != nil {
+		for i := range uintptr(count) {
+			t.Pointers.clear(unsafe.Add(p, i*t.Bytes))
+		}
+	}
+	// The pointers went with their write barriers, so the rest is only bytes.
+	clear(unsafe.Slice((*byte)(p), uintptr(count)*t.Bytes))
+}
+
+func (p *Pointers) clear(base unsafe.Pointer) {
+	for _, offset := range p.offsets {
+		*(*unsafe.Pointer)(unsafe.Add(base, offset)) = nil
+	}
+	for _, a := range p.arrays {
+		for i := range a.count {
+			a.elem.clear(unsafe.Add(base, a.offset+uintptr(i)*a.stride))
+		}
+	}
+}

@@ -43,9 +43,12 @@ type Builder struct {
 // NewBuilder returns a builder for a back end whose vectors have width bytes.
 func NewBuilder(width int) *Builder { return &Builder{Width: width} }
 
+// ColdNote is the note that stands between hot and cold code.
+const ColdNote = "cold code"
+
 // Program returns the hot code followed by the cold code.
 func (b *Builder) Program() Program {
-	return Program{Instrs: slices.Concat(b.current, b.cold), Labels: b.labels}
+	return Program{Instrs: slices.Concat(b.current, []Instr{{Op: OpNote, Text: ColdNote}}, b.cold), Labels: b.labels}
 }
 
 func (b *Builder) emit(in Instr) { b.current = append(b.current, in) }
