@@ -74,14 +74,10 @@ func flagIf[F ~uint32](set bool, flag F) F {
 }
 
 func (c *Config) encoding() jsonenc.Options {
-	o := jsonenc.Options{Flags: c.Floats.flags |
+	return c.Funcs.encoding(c.Floats.flags |
 		flagIf(c.NoEscapeHTML, jsonenc.NoEscapeHTML) |
 		flagIf(c.UnsortedMaps, jsonenc.UnsortedMaps) |
-		flagIf(c.NilAsEmpty, jsonenc.NilAsEmpty)}
-	if c.Funcs != nil {
-		o.Custom, o.Funcs = c.Funcs.encoded, c.Funcs.encoders
-	}
-	return o
+		flagIf(c.NilAsEmpty, jsonenc.NilAsEmpty))
 }
 
 func (c *Config) decoding() jsondec.Options {

@@ -58,3 +58,11 @@ func NewFuncs(funcs ...Func) *Funcs {
 	set.decoded, set.decoders = plan.Tabulate(decoders)
 	return set
 }
+
+// encoding returns the options for the flags and the set, which may be nil.
+func (f *Funcs) encoding(flags jsonenc.Flags) jsonenc.Options {
+	if f == nil {
+		return jsonenc.Options{Flags: flags}
+	}
+	return jsonenc.Options{Flags: flags, Custom: f.encoded, Funcs: f.encoders}
+}

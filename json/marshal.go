@@ -8,10 +8,10 @@ import (
 var standardEncoding jsonenc.Options
 
 // Marshal returns the JSON for v, as [encoding/json.Marshal] does.
-func Marshal(v any) ([]byte, error) { return appendValue(nil, v, &standardEncoding) }
+func Marshal(v any) ([]byte, error) { return jsonenc.Marshal(nil, v, &standardEncoding) }
 
 // Append appends the JSON for v to dst. On an error it returns dst unchanged.
-func Append(dst []byte, v any) ([]byte, error) { return appendValue(dst, v, &standardEncoding) }
+func Append(dst []byte, v any) ([]byte, error) { return jsonenc.Marshal(dst, v, &standardEncoding) }
 
 // MarshalString is like [Marshal], without the copy that a conversion would make.
 func MarshalString(v any) (string, error) { return Config{}.MarshalString(v) }
@@ -27,7 +27,7 @@ func (c Config) Marshal(v any) ([]byte, error) { return c.Append(nil, v) }
 // Append is like the package's [Append].
 func (c Config) Append(dst []byte, v any) ([]byte, error) {
 	o := c.encoding()
-	return appendValue(dst, v, &o)
+	return jsonenc.Marshal(dst, v, &o)
 }
 
 // MarshalString is like the package's [MarshalString].
@@ -47,14 +47,4 @@ func (c Config) MarshalIndent(v any, prefix, indent string) (text []byte, err er
 	}
 	e.Release()
 	return text, err
-}
-
-func appendValue(dst []byte, v any, o *jsonenc.Options) ([]byte, error) {
-	e := jsonenc.Get()
-	err := e.Encode(v, o)
-	if err == nil {
-		dst = e.Out.AppendTo(dst)
-	}
-	e.Release()
-	return dst, err
 }

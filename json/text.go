@@ -4,17 +4,12 @@ import (
 	"bytes"
 
 	"github.com/mach/mach/internal/jsonenc"
+	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/jsonwire"
 )
 
 // Valid reports whether data is one JSON value.
-func Valid(data []byte) bool {
-	e := jsonenc.Get()
-	e.SetInput(data)
-	_, status := e.Validate(jsonwire.MaxDepth)
-	e.Release()
-	return status == jsonwire.Complete
-}
+func Valid(data []byte) bool { return jsonscan.Valid(data) }
 
 // Compact appends src to dst without its insignificant white space.
 func Compact(dst *bytes.Buffer, src []byte) error {

@@ -3,6 +3,7 @@ package alloc
 import (
 	"math/bits"
 	"sync"
+	"unsafe"
 )
 
 // smallBuffer is the size of the memory that a [Buffer] owns between calls.
@@ -28,9 +29,10 @@ type Buffer struct {
 	// B is the output so far. Callers may append to it.
 	B []byte
 
-	small []byte
-	large *[]byte // borrowed from buffers
-	last  int     // the size of the previous output that outgrew small
+	small  []byte
+	large  *[]byte // borrowed from buffers
+	repeat repetition
+	last   int // the size of the previous output that outgrew small
 }
 
 // Reserve makes room for n more bytes.
@@ -63,14 +65,14 @@ func (b *Buffer) giveBack() {
 
 // Reset empties the buffer and gives up any large memory.
 func (b *Buffer) Reset() {
-	if cap(b.B) != cap(b.small) {
+	if unsafe.SliceData(b.B) != unsafe.SliceData(b.small) {
 		b.shrink()
 	}
 	b.B = b.B[:0]
 }
 
 func (b *Buffer) shrink() {
-	b.last = len(b.B)
+	b.last, b.repeat.direct = len(b.B), 0
 	b.giveBack()
 	b.B = b.small
 }

@@ -1,6 +1,7 @@
 package jsonenc
 
 import (
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -18,9 +19,8 @@ type Encoder struct {
 	jsonscan.Machine
 	// Out has the output so far.
 	Out alloc.Buffer
-	// Spare is a second buffer, for callers that rework the output.
-	Spare alloc.Buffer
 
+	spare     alloc.Buffer // for reworking the output
 	options   Options
 	zones     kernel.Zones
 	generated bool
@@ -29,7 +29,7 @@ type Encoder struct {
 	visiting  map[visit]struct{}
 	// pins shows the collector what generated code is in the middle of.
 	pins     output.Pins
-	word     unsafe.Pointer // an addressable copy of a root that is one pointer
+	word     unsafe.Pointer // the root's data word, where it can be addressed
 	source   *byte          // the text that a thunk is reading
 	listings output.Listings
 	scratch  []byte
@@ -45,18 +45,43 @@ func Get() *Encoder { return encoders.Get().(*Encoder) }
 // Release ends the use of the encoder and its output.
 func (e *Encoder) Release() {
 	e.Out.Reset()
-	e.Spare.Reset()
 	e.Data = nil
 	encoders.Put(e)
 }
 
+// root is the way straight into generated code for the values of one type.
+type root struct {
+	entry uintptr
+	depth depth
+}
+
+// roots has the types whose data word in an interface is the address for a unit:
+// pointers, and the values that an interface boxes.
+var roots plan.Cache[root]
+
 // Encode appends the JSON for v to Out.
 func (e *Encoder) Encode(v any, o *Options) error {
-	e.options = *o
-	e.generated = jit.Enabled() && kernelsReady()
-	_, e.word = plan.Unpack(v)
-	err := e.dynamic(v, &e.word)
+	typeWord, p := plan.Unpack(v)
+	key := plan.Key{Type: typeWord, Variant: o.Custom.Variant(uint32(o.Flags))}
+	var err error
+	if r := roots.Get(key); r != nil && p != nil && jit.Enabled() {
+		e.Begin(0, p, uintptr(r.depth))
+		s := e.step(r.entry)
+		if s == nil {
+			runtime.KeepAlive(p)
+			return nil
+		}
+		e.options, e.generated, e.word = *o, true, p
+		err = e.serve(s)
+	} else {
+		e.options, e.generated, e.word = *o, jit.Enabled() && kernelsReady(), p
+		err = e.dynamic(v, &e.word)
+		if e.generated && p != nil {
+			addRoot(key, v, o)
+		}
+	}
 	e.listings.CloseFrom(0, 0)
+	e.pins.Release()
 	e.Trim()
 	e.options.Funcs, e.word, e.visiting, e.level, e.depth = nil, nil, nil, 0, 0
 	if cap(e.scratch) > alloc.ChunkSize {
@@ -65,11 +90,42 @@ func (e *Encoder) Encode(v any, o *Options) error {
 	return err
 }
 
+func addRoot(key plan.Key, v any, o *Options) {
+	n, _ := dynamicNode(v, o.Flags, o.Custom)
+	var r root
+	if n.kind == kindPointer {
+		n, r.depth = n.in().elem, oneReference
+	} else if n.Direct {
+		return
+	}
+	if r.entry = n.Entry(); r.entry != 0 {
+		roots.GetOrBuild(key, func() *root { return new(r) })
+	}
+}
+
+// Marshal appends the JSON for v to dst.
+func Marshal(dst []byte, v any, o *Options) ([]byte, error) {
+	e := Get()
+	typeWord, _ := plan.Unpack(v)
+	if dst == nil {
+		e.Out.Expect(typeWord)
+	}
+	err := e.Encode(v, o)
+	if err == nil && dst == nil {
+		dst = e.Out.Take(typeWord)
+	} else if err == nil {
+		dst = e.Out.AppendTo(dst)
+	}
+	e.Release()
+	return dst, err
+}
+
 // Indent swaps the output for the same value set out on lines.
 func (e *Encoder) Indent(prefix, indent string) error {
-	e.Out, e.Spare = e.Spare, e.Out
-	if !e.AppendLayout(&e.Out, e.Spare.B, &jsonwire.Layout{Indented: true, Prefix: prefix, Indent: indent}) {
-		return jsonwire.IndentError(e.Spare.B) // a value can be deeper than a text may be
+	e.Out, e.spare = e.spare, e.Out
+	defer e.spare.Reset()
+	if !e.AppendLayout(&e.Out, e.spare.B, &jsonwire.Layout{Indented: true, Prefix: prefix, Indent: indent}) {
+		return jsonwire.IndentError(e.spare.B) // a value can be deeper than a text may be
 	}
 	return nil
 }

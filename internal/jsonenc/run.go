@@ -1,7 +1,6 @@
 package jsonenc
 
 import (
-	"encoding/base64"
 	"runtime"
 	"time"
 	"unsafe"
@@ -14,8 +13,12 @@ import (
 	"github.com/mach/mach/internal/output"
 )
 
-// textPiece is how much of a long text a kernel takes at a time.
-const textPiece = 3 << 10
+const (
+	// textPiece is how much of a long text a kernel takes at a time.
+	textPiece = 3 << 10
+	// shortText is the length up to which Go is done before generated code is entered.
+	shortText = 24
+)
 
 // site describes one exit, or one call of another unit.
 type site struct {
@@ -44,32 +47,41 @@ func (x exit) target() unsafe.Pointer { return jit.Pointer(x.base + x.offset) }
 // run encodes the value at p, which must not be on a stack, with n's generated code.
 func (e *Encoder) run(n *node, p unsafe.Pointer) error {
 	e.Begin(e.level, p, uintptr(e.depth))
-	for pc := n.Entry(); ; {
-		output.Aim(&e.Machine.Machine, &e.Out, 0)
-		s := (*site)(e.Run(pc))
-		output.Collect(&e.Machine.Machine, &e.Out)
-		e.Exits++
-		if s == nil {
-			runtime.KeepAlive(p)
-			return nil
-		}
+	err := e.serve(e.step(n.Entry()))
+	runtime.KeepAlive(p)
+	return err
+}
+
+// step runs generated code up to its next exit, which is nil at the end of its value.
+func (e *Encoder) step(pc uintptr) *site {
+	output.Aim(&e.Machine.Machine, &e.Out, 0)
+	s := (*site)(e.Run(pc))
+	output.Collect(&e.Machine.Machine, &e.Out)
+	e.Exits++
+	return s
+}
+
+// serve serves exits, starting with s, until the code is at the end of its value.
+func (e *Encoder) serve(s *site) error {
+	for s != nil {
 		x := exit{s, e.Level(), e.Regs[ir.Base]}
-		var err error
-		if pc, err = s.serve(e, x); err != nil {
+		pc, err := s.serve(e, x)
+		if err != nil {
 			return err
 		}
 		e.SetLevel(x.level)
 		e.Regs[ir.Base] = x.base
+		s = e.step(pc)
 	}
+	return nil
 }
 
 // engine runs step, which may reach user code, at the depth of an exit.
 func (e *Encoder) engine(x exit, step func() error) error {
-	pinned, level, depthBefore := len(e.pins), e.level, e.depth
-	e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base)
+	mark, level, depthBefore := e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base), e.level, e.depth
 	e.level, e.depth = x.level+1, depth(e.Frame(x.level).Depth)+x.depth
 	err := step()
-	e.pins.Truncate(pinned)
+	e.pins.Resume(mark)
 	e.level, e.depth = level, depthBefore
 	return err
 }
@@ -114,13 +126,13 @@ func (e *Encoder) serveText(x exit) (uintptr, error) {
 
 // escape writes the content of a string. The kernel takes it in pieces.
 func (e *Encoder) escape(s string, escapeHTML bool) {
-	if !e.generated {
+	if !e.generated || len(s) <= shortText {
 		e.Out.Reserve(len(s))
 		e.Out.B = jsonwire.AppendEscaped(e.Out.B, s, escapeHTML)
 		return
 	}
 	for s != "" {
-		piece := s[:jsonwire.WholeRunes(alloc.AsBytes(s), textPiece)]
+		piece := s[:jsonwire.WholeRunes(alloc.AsBytes(s), e.pieceFor(maxEscape))]
 		if !e.convert(kernels.escapeThunk[boolIndex(escapeHTML)], alloc.AsBytes(piece), maxEscape*len(piece)) {
 			e.Out.B = jsonwire.AppendEscaped(e.Out.B, piece, escapeHTML)
 		}
@@ -131,11 +143,17 @@ func (e *Encoder) escape(s string, escapeHTML bool) {
 // serveBytes writes the base64 of the bytes in A and B.
 func (e *Encoder) serveBytes(x exit) (uintptr, error) {
 	for b := unsafe.Slice((*byte)(jit.Pointer(e.Regs[ir.A])), e.Regs[ir.B]); len(b) > 0; {
-		n := min(len(b), textPiece)
-		e.convert(kernels.base64Thunk, b[:n], 2*base64.StdEncoding.EncodedLen(n))
+		n := min(len(b), e.pieceFor(2)/3*3)
+		e.convert(kernels.base64Thunk, b[:n], 2*n)
 		b = b[n:]
 	}
 	return x.Next, nil
+}
+
+// pieceFor returns how much text to convert next, if each byte needs room for growth
+// bytes. A piece is small where a large one would outgrow the buffer for nothing.
+func (e *Encoder) pieceFor(growth int) int {
+	return min(max((cap(e.Out.B)-len(e.Out.B)-2*output.Margin)/growth, 96), textPiece)
 }
 
 // convert runs a thunk that writes at most room bytes for text.

@@ -12,6 +12,8 @@ import (
 const (
 	// maxLine bounds the prefix and indentation that generated code writes.
 	maxLine = 1024
+	// shortText is the length up to which Go is done before generated code is entered.
+	shortText = 32
 	// maxGrowth bounds the output for one byte of input, line breaks aside.
 	maxGrowth = len(`\u003c`)
 )
@@ -37,6 +39,11 @@ func (t *lineTemplate) set(prefix, indent string) {
 // AppendLayout appends the value in text to out, and reports false, with out
 // unchanged, if the text is not valid. It replaces the machine's input.
 func (m *Machine) AppendLayout(out *alloc.Buffer, text []byte, l *jsonwire.Layout) bool {
+	if len(text) <= shortText && jsonwire.IsPlainScalar(text) {
+		out.Reserve(len(text))
+		out.B = append(out.B, text...)
+		return true
+	}
 	m.SetInput(text)
 	start := len(out.B)
 	if jit.Enabled() && m.layOut(out, l) {

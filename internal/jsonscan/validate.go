@@ -1,6 +1,7 @@
 package jsonscan
 
 import (
+	"sync"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
@@ -11,10 +12,41 @@ import (
 // goStep is how much the Go scanner takes where generated code is stuck.
 const goStep = 256
 
+var machines = sync.Pool{New: func() any { return new(Machine) }}
+
+// Get returns a machine for scanning alone.
+func Get() *Machine { return machines.Get().(*Machine) }
+
+// Release ends the use of a result of [Get].
+func (m *Machine) Release() {
+	m.Data = nil
+	machines.Put(m)
+}
+
+// Valid reports whether data is one value.
+func Valid(data []byte) bool {
+	m := Get()
+	m.SetInput(data)
+	_, status := m.Validate(jsonwire.MaxDepth)
+	m.Release()
+	return status == jsonwire.Complete
+}
+
 // Skip validates the value at an offset of the input, which is all there is. It
 // returns the value's end, or the place of the fault.
 func (m *Machine) Skip(pos, maxDepth int) (int, jsonwire.Status) {
 	m.Scanner.Reset(maxDepth)
+	if code := validator.Load(); code != nil && pos < len(m.Data) && jit.Enabled() {
+		// Most values take one entry, which is all that a small one can afford.
+		m.Seek(pos)
+		m.Regs[ir.A] = m.stackBottom()
+		m.Regs[ir.B] = m.stackBottom() + uintptr(min(maxDepth, jsonwire.MaxDepth))
+		if !m.Try(code.thunks[atTop][jsonwire.BeforeValue]) {
+			return m.FinishSkip()
+		} else if pos = m.Pos(); pos <= len(m.Data) {
+			return pos, jsonwire.Complete
+		}
+	}
 	return m.skipRest(pos)
 }
 

@@ -2,6 +2,7 @@ package jsonscan
 
 import (
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
@@ -50,11 +51,17 @@ var walkers = [...]func() *walker{
 	indenting:  compileOnce("json indent", indenting),
 }
 
+// validator is the validating walker once it exists, at less cost than its function.
+var validator atomic.Pointer[walker]
+
 func compileOnce(name string, m mode) func() *walker {
 	return sync.OnceValue(func() *walker {
 		w := new(walker)
 		if !jit.Kernels(name, func(e *jit.Emitter) { emitWalker(e, w, m) }) {
 			return nil
+		}
+		if m == validating {
+			validator.Store(w)
 		}
 		return w
 	})

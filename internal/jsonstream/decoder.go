@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"sync"
 
 	"github.com/mach/mach/internal/jsondec"
 	"github.com/mach/mach/internal/jsonscan"
@@ -30,8 +29,6 @@ type Decoder struct {
 	next       expectation
 	outer      []expectation // what each open container's parent expects next
 }
-
-var scanners = sync.Pool{New: func() any { return new(jsonscan.Machine) }}
 
 // Decode reads the next value into v.
 func (d *Decoder) Decode(v any) error {
@@ -109,7 +106,7 @@ func (d *Decoder) fill() error {
 // measure reads until a valid value is complete, and returns its end. readErr is
 // what the last read returned along with its bytes.
 func (d *Decoder) measure(readErr error) (int, error) {
-	m := scanners.Get().(*jsonscan.Machine)
+	m := jsonscan.Get()
 	m.Scanner.Reset(d.Options.MaxDepth)
 	end, status := m.ScanPiece(d.Unread(), 0)
 	for status == jsonwire.Partial && readErr == nil && !d.tooLarge(len(d.Unread())) {
@@ -119,8 +116,7 @@ func (d *Decoder) measure(readErr error) (int, error) {
 	if readErr == io.EOF {
 		status = m.Scanner.AtEOF(status)
 	}
-	m.Data = nil
-	scanners.Put(m)
+	m.Release()
 
 	switch {
 	case d.tooLarge(end) || status == jsonwire.Partial && d.tooLarge(len(d.Unread())):

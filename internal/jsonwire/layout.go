@@ -55,3 +55,17 @@ func (l *Layout) Append(dst, text []byte) []byte {
 	}
 	return dst
 }
+
+// IsPlainScalar reports whether text is just a number, or a string that every layout
+// leaves as it is.
+func IsPlainScalar(text []byte) bool {
+	if len(text) < 2 || text[0] != '"' {
+		return IsNumber(text)
+	}
+	for _, c := range text[1 : len(text)-1] {
+		if suspect[c] {
+			return false
+		}
+	}
+	return text[len(text)-1] == '"'
+}

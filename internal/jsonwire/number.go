@@ -27,6 +27,9 @@ func numberRest(data []byte, i int, state State) (int, State) {
 	for ; i < len(data); i++ {
 		switch c := data[i]; {
 		case isDigit(c) && state > afterZero:
+			for i+1 < len(data) && isDigit(data[i+1]) {
+				i++
+			}
 		case c == '0' && state <= afterMinus:
 			state = afterZero
 		case isDigit(c) && state <= afterMinus:

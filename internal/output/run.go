@@ -42,25 +42,47 @@ type Site struct {
 }
 
 // Pins shows the collector values whose last other reference user code may drop.
-type Pins []unsafe.Pointer
+// Generated code goes on reading them afterwards, so a pin outlasts the user code:
+// it stays until a value at the same nesting takes its place, or until Release.
+type Pins struct {
+	list []unsafe.Pointer // outermost first
+	open int              // how many belong to code that is waiting for Go
+}
 
 // Add pins every value that the code waiting at s, with the given level and Base,
-// is in the middle of.
-func (p *Pins) Add(m *jit.Machine, s *Site, level int, base uintptr) {
-	*p = append(*p, jit.Pointer(base))
-	for ; s != nil; level-- {
-		frame := m.Frame(level)
-		for _, slot := range s.bases {
-			*p = append(*p, jit.Pointer(frame.Slots[slot]))
-		}
-		s = (*Site)(frame.Caller()) // a jit.Site is the first field of a Site
+// is in the middle of. Call Resume with the result before that code goes on.
+func (p *Pins) Add(m *jit.Machine, s *Site, level int, base uintptr) (mark int) {
+	mark = p.open
+	p.addOuter(m, s, level)
+	p.add(base)
+	return mark
+}
+
+func (p *Pins) addOuter(m *jit.Machine, s *Site, level int) {
+	frame := m.Frame(level)
+	if caller := frame.Caller(); caller != nil {
+		p.addOuter(m, (*Site)(caller), level-1) // a jit.Site is the first field of a Site
+	}
+	for _, slot := range s.bases {
+		p.add(frame.Slots[slot])
 	}
 }
 
-// Truncate drops all but the first n pins.
-func (p *Pins) Truncate(n int) {
-	clear((*p)[n:])
-	*p = (*p)[:n]
+func (p *Pins) add(address uintptr) {
+	if p.open == len(p.list) {
+		p.list = append(p.list, nil)
+	}
+	p.list[p.open] = jit.Pointer(address)
+	p.open++
+}
+
+// Resume lets later pins take the places of those added since mark.
+func (p *Pins) Resume(mark int) { p.open = mark }
+
+// Release drops all pins, at the end of a call.
+func (p *Pins) Release() {
+	clear(p.list)
+	p.list, p.open = p.list[:0], 0
 }
 
 // The slots of a map that is being written.
