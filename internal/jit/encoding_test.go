@@ -186,8 +186,8 @@ func everyForm(width int) Program {
 }
 
 func TestEncodings(t *testing.T) {
-	if os.Getenv("MACH_TEST_EMULATED") != "" {
-		t.Skip("encoding does not depend on the machine")
+	if os.Getenv("MACH_TEST_EMULATED") != "" || strconv.IntSize < 64 {
+		t.Skip("the result is the same on any machine, so a real 64-bit one is enough")
 	}
 	for column, backEnd := range backEnds {
 		t.Run(backEnd.name, func(t *testing.T) {

@@ -41,7 +41,7 @@ func (m *model) reg(r Reg) uint64 {
 	return uint64(m.Regs[r])
 }
 
-func (m *model) memoryStart() uint64 { return m.origin + uint64(unsafe.Offsetof(m.world.memory)) }
+func (m *model) memoryStart() uint64 { return m.origin + uint64(unsafe.Offsetof(m.memory)) }
 
 func (m *model) address(at Mem) uint64 {
 	return m.reg(at.Base) + m.reg(at.Index)*uint64(at.Scale) + uint64(at.Disp)
