@@ -46,15 +46,6 @@ func (x *Access) span(b *Builder, c *Class) (next, end Mem) {
 	return next, next.Offset(8)
 }
 
-// Need goes to empty unless a Take would succeed.
-func (x *Access) Need(b *Builder, c *Class, empty Label) {
-	defer b.Scope()()
-	next, end := x.span(b, c)
-	t := b.Temp()
-	b.Mov(t, next)
-	b.If(t, AboveEq, end, empty)
-}
-
 // Take sets d to the address of one zero value, or goes to empty. The cure is
 // [Arena.Refill].
 func (x *Access) Take(b *Builder, d Reg, c *Class, empty Label) {

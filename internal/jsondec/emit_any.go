@@ -40,15 +40,24 @@ func (e *emitter) setAny(v place, t reflect.Type, data Operand) {
 	e.Store(v.word(0), Imm(uintptr(plan.TypeWord(plan.TypeOf(t).Type))))
 }
 
-// boxed emits read, which leaves a scalar in A, and puts that in a new t at B.
+// boxed emits read, which leaves a scalar in A, and puts that in a new t at B. A
+// scalar has no pointers, so it can share the text chunk.
 func (e *emitter) boxed(t *plan.Type, retry Label, read func()) {
+	const most = 2*8 - 1 // with the padding that aligns it
 	// The room is secured first, so that nothing is read twice.
-	class := alloc.ClassOf(t, alloc.Traits{})
-	empty := e.exit((*machine).serveRefill, site{class: class}, retry, retry)
-	e.memory.Need(e.Builder, class, empty)
+	e.Mov(B, textNext)
+	e.Add(B, B, Imm(most))
+	e.If(B, Above, textEnd, e.Cold(func() {
+		e.Mov(B, Imm(most))
+		e.Jump(e.exit((*machine).serveChunk, site{}, retry, retry))
+	}))
 	read()
-	e.memory.Take(e.Builder, B, class, empty)
+	e.Mov(B, textNext)
+	e.Add(B, B, Imm(7))
+	e.And(B, B, Imm(-8))
 	e.Store(At(B, 0).Sized(int(t.Bytes)), A)
+	e.Add(A, B, Imm(t.Bytes))
+	e.Store(textNext, A)
 }
 
 // anyScalarOr emits the scalars of an any, and has container emit the rest.

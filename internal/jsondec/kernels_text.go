@@ -282,6 +282,7 @@ func emitIntern(b *Builder) {
 	slot, tag, old, t := b.Temp(), b.Temp(), b.Temp(), b.Temp()
 	v := b.Vec()
 	done, remember := b.Label(), b.Label()
+	b.If(jsonscan.DataAt.Offset(8), Below, Imm(512), done) // a small input has little to share
 	b.Sub(t, B, Imm(1))
 	b.If(t, AboveEq, Imm(b.Width), done)
 	b.Add(t, A, B)

@@ -26,6 +26,9 @@ func (e *emitter) object(v place) {
 				}
 				e.Write(f.key)
 				e.value(place{f.node, offset + f.Offset})
+				if f.OmitEmpty && f.node.kind == kindMap {
+					e.takeBackIfEmpty(f)
+				}
 			}
 			if len(f.Hops) == 0 && !f.mayBeOmitted() {
 				member(v.offset)
@@ -47,6 +50,17 @@ func (e *emitter) commaUnlessFirst() {
 	e.SetIf(A, Byte(Cursor, -1), NE, Imm('{'))
 	e.Store(Byte(Cursor, 0), Imm(','))
 	e.Add(Cursor, Cursor, A)
+}
+
+// takeBackIfEmpty removes the member just written if its map was empty. Only Go can
+// tell a map's length, and asking first would be a second exit.
+func (e *emitter) takeBackIfEmpty(f *field) {
+	e.Flush()
+	e.Rarely(At(Cursor, -2).Sized(2), EQ, Text("{}"), func() {
+		e.Sub(Cursor, Cursor, Imm(len(f.key)+len("{}")))
+		e.SetIf(A, Byte(Cursor, -1), EQ, Imm(','))
+		e.Sub(Cursor, Cursor, A)
+	})
 }
 
 func (f *field) mayBeOmitted() bool {
@@ -95,9 +109,10 @@ func (e *emitter) skipIfOmitted(f *field, offset uintptr, skip Label) {
 	case f.isZero != nil || !testable(f.Type, &budget) && f.OmitZero:
 		byGo()
 	case f.OmitEmpty && k == reflect.Map:
-		// Only Go can tell a map's length.
 		e.If(m, EQ, Imm(0), skip)
-		byGo()
+		if f.node.kind != kindMap {
+			byGo()
+		}
 	case f.OmitEmpty && k == reflect.Slice:
 		e.If(m.Offset(8), EQ, Imm(0), skip)
 	case k == reflect.Struct || k == reflect.Array:

@@ -3,6 +3,7 @@ package jsonenc
 import (
 	"sync"
 
+	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/kernel"
@@ -119,23 +120,23 @@ func (s escaper) insertBackslashes(block, stops Vec, size, mask Reg, next, other
 	s.If(t, Below, size, other)
 	s.VMask(mask, easy)
 	s.LowBits(mask, mask, size)
-	s.Add(s.from, s.from, size)
-	s.Sub(size, s.from, size)
+	s.Shl(mask, mask, Imm(4)) // the size of a table row
+	table, savedEnd := s.end, jit.ScratchAt(2*s.Width) // past any tail that is there
+	s.Store(savedEnd, s.end)
+	s.Mov(table, Addr(spreadShuffles()))
 	v := easy.Narrow()
 	for i := 0; i < s.Width; i += 8 {
-		s.VFromReg(v, At(size, i))
+		s.VFromReg(v, At(s.from, i))
 		s.VOr(v, v, Lanes{8: '\\'})
-		s.And(t, mask, Imm(0xFF))
-		s.Shl(t, t, Imm(4))
-		s.Add(t, t, Addr(spreadShuffles()))
-		s.VShuffle(v, v, At(t, 0))
+		s.And(t, mask, Imm(0xFF<<4))
+		s.VShuffle(v, v, At(table, 0).Plus(t, 1))
 		s.VStore(At(s.out, i), v)
-		s.And(t, mask, Imm(0xFF))
 		s.OnesCount(t, t)
 		s.Add(s.out, s.out, t)
 		s.Shr(mask, mask, Imm(8))
 	}
-	s.Add(s.out, s.out, s.from)
-	s.Sub(s.out, s.out, size)
+	s.Mov(s.end, savedEnd)
+	s.Add(s.from, s.from, size)
+	s.Add(s.out, s.out, size)
 	s.Jump(next)
 }

@@ -125,7 +125,11 @@ func (l *Listing) listByReflection(m reflect.Value) (err error) {
 // Release ends the use of the listing and of its keys.
 func (l *Listing) Release() {
 	if l.entries.Cap <= keptEntries {
-		l.lister.entries.ValueAt(unsafe.Pointer(&l.entries)).Clear()
+		if l.entries.Len <= 8 {
+			l.lister.Entry.Clear(l.entries.Data, l.entries.Len)
+		} else {
+			l.lister.entries.ValueAt(unsafe.Pointer(&l.entries)).Clear()
+		}
 		l.entries.Len, l.text = 0, l.text[:0]
 		l.lister.listings.Put(l)
 	}

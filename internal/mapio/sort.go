@@ -22,7 +22,13 @@ func (l *Listing) sort(order []uint64, skip int) {
 	if len(order) < 2 {
 		return
 	}
-	if skip > maxPrefix || len(order) == 2 {
+	if len(order) == 2 {
+		if *l.keyAt(order[0]) > *l.keyAt(order[1]) {
+			order[0], order[1] = order[1], order[0]
+		}
+		return
+	}
+	if skip > maxPrefix {
 		slices.SortFunc(order, func(a, b uint64) int { return strings.Compare(*l.keyAt(a), *l.keyAt(b)) })
 		return
 	}

@@ -59,7 +59,7 @@ func (p *Pointers) Append(list []unsafe.Pointer, base unsafe.Pointer) []unsafe.P
 	return list
 }
 
-// Clear zeroes the count values at p. For a few values it is quicker than reflection.
+// Clear zeroes the count values at p. For a few it is quicker than reflection.
 func (t *Type) Clear(p unsafe.Pointer, count int) {
 	if t.Pointers != nil {
 		for i := range uintptr(count) {
