@@ -43,6 +43,7 @@ func All(dir cases.Testdata) []harness.Suite {
 		suite("options", "matching options against sonic's ConfigDefault",
 			bothWays(typed, machFast, std.as(harness.Shown), sonicDefault, sonicShared)),
 		suite("unseen", "shapes that nothing is tuned to", bothWays(cases.Unseen(), everyone...)),
+		gobSuite(dir),
 	}
 }
 
