@@ -65,12 +65,17 @@ func FlagStringStops(b *Builder, flags, text Vec, ascii bool) {
 // escape, given that its first byte is not escaped. It overwrites t.
 func EscapeStarts(b *Builder, starts Reg, text Vec, t Reg) {
 	defer b.Scope()()
-	// The borrow runs along each series of backslashes and leaves alternate bits
-	// set, in the phase of the series' first.
-	const odd = Imm(-0x5555555555555556)
 	flags := b.Vec()
 	b.VEqual(flags, text, Splat('\\'))
 	b.VMask(starts, flags)
+	KeepEscapeStarts(b, starts, t)
+}
+
+// KeepEscapeStarts is like [EscapeStarts], given the mask of all backslashes in starts.
+func KeepEscapeStarts(b *Builder, starts, t Reg) {
+	// The borrow runs along each series of backslashes and leaves alternate bits
+	// set, in the phase of the series' first.
+	const odd = Imm(-0x5555555555555556)
 	b.Add(t, starts, starts)
 	b.Or(t, t, odd)
 	b.Sub(t, t, starts)

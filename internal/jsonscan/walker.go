@@ -23,10 +23,13 @@ type mode uint8
 
 const (
 	validating mode = iota
+	indexing        // validating, with a record of each token
 	compacting
 	escaping // compacting, with HTML escapes
 	indenting
 )
+
+func (m mode) copies() bool { return m >= compacting }
 
 // The walkers that copy run on their own, so they have these registers to spare.
 const output, outputLimit = Base, Frame
@@ -46,6 +49,7 @@ func containerOf(bracket byte) container { return container(bracket>>6 + bracket
 
 var walkers = [...]func() *walker{
 	validating: compileOnce("json validate", validating),
+	indexing:   compileOnce("json index", indexing),
 	compacting: compileOnce("json compact", compacting),
 	escaping:   compileOnce("json compact for HTML", escaping),
 	indenting:  compileOnce("json indent", indenting),
@@ -150,7 +154,7 @@ func (g *walkEmitter) consume(text string) {
 }
 
 func (g *walkEmitter) write(text string) {
-	if g.mode != validating {
+	if g.mode.copies() {
 		g.StoreText(At(output, 0), text)
 		g.Add(output, output, Imm(len(text)))
 	}
@@ -188,6 +192,7 @@ func (g *walkEmitter) opening(in container, first jsonwire.State, closer byte) {
 
 func (g *walkEmitter) close(closer byte) {
 	g.consume(string(closer))
+	g.recordClose()
 	g.Sub(A, A, Imm(1))
 	g.Mov(g.c, Byte(A, 0))
 	g.If(g.c, EQ, Imm('{'), g.at[inObject][jsonwire.AfterValue])
@@ -221,6 +226,7 @@ func (g *walkEmitter) value(in container) {
 				g.If(A, AboveEq, B, stop)
 				g.Add(A, A, Imm(1))
 				g.Store(Byte(A, 0), g.c)
+				g.recordOpen()
 				g.consume(inner.bracket)
 				g.Jump(inner.first)
 			})
@@ -228,6 +234,7 @@ func (g *walkEmitter) value(in container) {
 		for _, word := range []string{"null", "true", "false"} {
 			g.When(g.c, EQ, Imm(word[0]), func() {
 				g.If(At(Cursor, len(word)-4).Sized(4), NE, Text(word[len(word)-4:]), stop)
+				g.recordScalar(Imm(len(word)))
 				g.consume(word)
 				g.Jump(after)
 			})
@@ -236,9 +243,10 @@ func (g *walkEmitter) value(in container) {
 	})
 	g.When(g.c, NE, Imm('"'), func() {
 		NumberLength(g.Builder, g.n, Cursor, g.u, g.t, stop)
-		if g.mode != validating {
+		if g.mode.copies() {
 			CopyBlocks(g.Builder, output, At(Cursor, 0), g.n, g.t)
 		}
+		g.recordScalar(g.n)
 		g.advance(g.n)
 		g.Jump(after)
 	})
@@ -261,7 +269,7 @@ func (g *walkEmitter) afterValue(in container, item jsonwire.State, closer byte)
 // advance moves past n bytes that have been copied already.
 func (g *walkEmitter) advance(n Operand) {
 	g.Add(Cursor, Cursor, n)
-	if g.mode != validating {
+	if g.mode.copies() {
 		g.Add(output, output, n)
 	}
 }

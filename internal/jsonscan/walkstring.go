@@ -10,12 +10,20 @@ const separatorLead = 0xE2
 
 // text consumes the string whose opening quote is at Cursor.
 func (g *walkEmitter) text(in container, state jsonwire.State) {
+	if g.mode == indexing {
+		g.recordText(func() { g.anyText(in, state) })
+		return
+	}
+	g.anyText(in, state)
+}
+
+func (g *walkEmitter) anyText(in container, state jsonwire.State) {
 	defer g.Scope()()
 	block, stops := g.Vec(), g.Vec()
 	inside, stop, loaded, closing := g.at[in][state], g.stop[state], g.Label(), g.Label()
 	load := func() {
 		g.VMov(block, At(Cursor, 0))
-		if g.mode != validating {
+		if g.mode.copies() {
 			g.VStore(At(output, 0), block)
 		}
 		FlagStringStops(g.Builder, stops, block, false)
@@ -85,7 +93,7 @@ func (g *walkEmitter) simpleEscapes(block, stops Vec, load func(), stop, closing
 // oneStop handles the byte at Cursor, which is neither plain nor the closing quote.
 func (g *walkEmitter) oneStop(inside, invalid Label) {
 	copyEscape := func(size Imm) {
-		if g.mode != validating {
+		if g.mode.copies() {
 			g.Mov(g.t, At(Cursor, 0))
 			g.Store(At(output, 0), g.t)
 		}

@@ -48,13 +48,16 @@ var (
 )
 
 // SetInput makes data the input.
-func (m *Machine) SetInput(data []byte) {
-	m.Data, m.inPlace = data, len(data)-Margin
+func (m *Machine) SetInput(data []byte) { m.Data, m.inPlace = data, InPlace(data) }
+
+// InPlace returns the highest offset that Limit may have in data itself.
+func InPlace(data []byte) int {
 	// After a digit, foreign digits would lengthen a number that is the whole text.
 	if n := len(data); n > 0 && data[n-1]-'0' > 9 &&
 		uintptr(unsafe.Pointer(&data[n-1]))%kernel.PageSize < kernel.PageSize-Margin-2 {
-		m.inPlace = n + 1
+		return n + 1
 	}
+	return len(data) - Margin
 }
 
 // Seek points Cursor at an offset of at most len(Data), and Limit beyond it.

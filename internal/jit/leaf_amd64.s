@@ -1,0 +1,4 @@
+#include "textflag.h"
+
+TEXT ·enterLeaf(SB), NOSPLIT|NOFRAME, $0-24
+	JMP ·enter(SB)

@@ -1,0 +1,323 @@
+package jsonseek
+
+import (
+	"sync"
+
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsonscan"
+)
+
+// kernels are the generated twins of the loops in seeker.go. Each goes as far as
+// the text is ordinary and below Limit, and then names a [stop] for Go to go on from.
+type kernels struct {
+	members  jit.Routine // from a member's value to the next key that passes the filter
+	elements jit.Routine // from an element over as many as are wanted
+	rest     jit.Routine // from within a container to its end
+}
+
+// stop is where a kernel has left Cursor.
+type stop uintptr
+
+const (
+	atKey stop = iota
+	atValue
+	atWantedValue // mark is its key, which is plain and ends at keyEnd
+	afterValue
+	inContainer // see depth and inString
+	stops
+)
+
+// The registers that Go sets or reads.
+const (
+	mark      = Base  // the start of the key or value being read
+	wanted    = Frame // a Filter, or how many elements are left to skip
+	depth     = A     // how many brackets are open
+	keyEnd    = A
+	inString  = B // all ones or zero
+	deepest   = Reg(NumRegs - 1)
+	stoppedAt = Reg(NumRegs - 2)
+)
+
+// blockSize is how many bytes of a container are taken at once, a bit for each.
+const blockSize = 64
+
+var compiled = sync.OnceValue(func() *kernels {
+	k := new(kernels)
+	if !jit.Kernels("json seek", func(e *jit.Emitter) { emitKernels(e, k) }) {
+		return nil
+	}
+	return k
+})
+
+type emitter struct {
+	*jit.Emitter
+	t, u, quotes, opens, closes               Reg
+	quote, backslash, caseBit, opener, closer Vec
+	stop                                      [stops]Label
+}
+
+func emitKernels(e *jit.Emitter, k *kernels) {
+	g := &emitter{
+		Emitter: e, t: e.Temp(), u: e.Temp(), quotes: e.Temp(), opens: e.Temp(), closes: e.Temp(),
+		quote: e.Vec(), backslash: e.Vec(), caseBit: e.Vec(), opener: e.Vec(), closer: e.Vec(),
+	}
+	for s := range stops {
+		g.stop[s] = e.Cold(func() {
+			if s == atKey || s == atValue {
+				e.Mov(Cursor, mark)
+			}
+			e.Mov(stoppedAt, Imm(s))
+			e.Exit(Imm(0))
+		})
+	}
+	e.Define(&k.members, "json seek member", func() {
+		g.constants()
+		next := g.Here()
+		g.value()
+		g.comma()
+		g.key()
+		g.Jump(next)
+	})
+	e.Define(&k.elements, "json seek element", func() {
+		g.constants()
+		next := g.Here()
+		g.value()
+		g.If(wanted, EQ, Imm(1), g.stop[afterValue])
+		g.comma()
+		g.Sub(wanted, wanted, Imm(1))
+		g.Mov(mark, Cursor)
+		g.space(g.stop[atValue])
+		g.Jump(next)
+	})
+	e.Define(&k.rest, "json seek end", func() {
+		g.constants()
+		g.container(g.stop[afterValue])
+	})
+}
+
+func (g *emitter) constants() {
+	g.VMov(g.quote, Splat('"'))
+	g.VMov(g.backslash, Splat('\\'))
+	g.VMov(g.caseBit, Splat('['^'{'))
+	g.VMov(g.opener, Splat('{'))
+	g.VMov(g.closer, Splat('}'))
+}
+
+// space consumes white space and leaves Cursor below Limit, or goes to decline.
+func (g *emitter) space(decline Label) {
+	again := g.Here()
+	g.If(Cursor, AboveEq, Limit, decline)
+	g.If(Byte(Cursor, 0), BelowEq, Imm(' '), g.Cold(func() { jsonscan.SkipSpace(g.Builder, g.t, again, decline) }))
+}
+
+func (g *emitter) comma() {
+	g.space(g.stop[afterValue])
+	g.If(Byte(Cursor, 0), NE, Imm(','), g.stop[afterValue])
+	g.Add(Cursor, Cursor, Imm(1))
+}
+
+// key consumes a key and its colon, and stops if the key passes the filter.
+func (g *emitter) key() {
+	defer g.Scope()()
+	text, flags, length, decline := g.Vec(), g.Vec(), g.u, g.stop[atKey]
+	afterColon := g.Label()
+	g.Mov(mark, Cursor)
+	g.space(decline)
+	g.Mov(mark, Cursor)
+	g.If(Byte(Cursor, 0), NE, Imm('"'), decline)
+	more := g.Here()
+	g.VMov(text, At(Cursor, 1))
+	jsonscan.FlagStringStops(g.Builder, flags, text, true)
+	g.VFirst(g.t, flags)
+	g.Add(Cursor, Cursor, g.t)
+	g.If(g.t, EQ, Imm(g.Width), g.Cold(func() {
+		g.If(Cursor, Below, Limit, more)
+		g.Jump(decline)
+	}))
+	g.Sub(length, Cursor, mark)
+	g.Lea(keyEnd, At(Cursor, 2))
+	g.Mov(g.quotes, Byte(Cursor, 0))
+	g.If(At(Cursor, 1).Sized(2), NE, Text(`":`), g.Cold(func() {
+		g.If(Byte(Cursor, 1), NE, Imm('"'), decline)
+		g.Mov(Cursor, keyEnd)
+		g.space(decline)
+		g.If(Byte(Cursor, 0), NE, Imm(':'), decline)
+		g.Add(Cursor, Cursor, Imm(1))
+		g.Jump(afterColon)
+	}))
+	g.Add(Cursor, Cursor, Imm(3))
+	g.Bind(afterColon)
+	g.When(Byte(Cursor, 0), EQ, Imm(' '), func() { g.Add(Cursor, Cursor, Imm(1)) })
+	g.space(decline)
+
+	// This is keyBit.
+	g.Add(g.quotes, g.quotes, length)
+	g.Shr(length, length, Imm(1))
+	g.Mov(g.t, Byte(mark, 1).Plus(length, 1))
+	g.Lea(g.t, At(g.quotes, 0).Plus(g.t, 4))
+	g.Shr(g.t, wanted, g.t)
+	g.If(g.t, AnyBits, Imm(1), g.stop[atWantedValue])
+}
+
+// value consumes the value at Cursor, which is below Limit.
+func (g *emitter) value() {
+	defer g.Scope()()
+	text, flags, more := g.Vec(), g.Vec(), g.Vec()
+	done, decline := g.Label(), g.stop[atValue]
+	g.Mov(mark, Cursor)
+	g.Mov(g.t, Byte(Cursor, 0))
+	g.When(g.t, EQ, Imm('"'), func() {
+		g.Add(Cursor, Cursor, Imm(1))
+		next := g.Here()
+		g.If(Cursor, AboveEq, Limit, decline)
+		g.VMov(text, At(Cursor, 0))
+		g.VEqual(flags, text, g.quote)
+		g.VEqual(more, text, g.backslash)
+		g.VOr(flags, flags, more)
+		g.VFirst(g.t, flags)
+		g.When(g.t, EQ, Imm(g.Width), func() {
+			g.Add(Cursor, Cursor, Imm(g.Width))
+			g.Jump(next)
+		})
+		g.Lea(Cursor, At(Cursor, 1).Plus(g.t, 1))
+		g.If(Byte(Cursor, -1), EQ, Imm('"'), done)
+		g.Add(Cursor, Cursor, Imm(1))
+		g.Jump(next)
+	})
+	g.Or(g.t, g.t, Imm('['^'{'))
+	g.When(g.t, EQ, Imm('{'), func() {
+		g.Add(Cursor, Cursor, Imm(1))
+		g.Mov(depth, Imm(1))
+		g.Mov(inString, Imm(0))
+		g.container(done)
+	})
+	// This is endsWord.
+	g.VMov(text, At(Cursor, 0))
+	g.VOr(more, text, g.caseBit)
+	jsonscan.FlagMembers(g.Builder, flags, more, ",{}")
+	g.VGreater(more, Splat('"'+1), text)
+	g.VOr(flags, flags, more)
+	g.VFirst(g.t, flags)
+	g.If(g.t, NoBits, Imm(g.Width-1), decline) // empty or long
+	g.Add(Cursor, Cursor, g.t)
+	g.Bind(done)
+}
+
+// container consumes text until depth is zero, and goes to done.
+func (g *emitter) container(done Label) {
+	defer g.Scope()()
+	decline := g.stop[inContainer]
+	block := make([]Vec, blockSize/g.Width)
+	for i := range block {
+		block[i] = g.Vec()
+	}
+	flags, anyBackslash := g.Vec(), g.Vec()
+	mask := func(d Reg, c Vec) {
+		for i, text := range block {
+			g.VEqual(flags, text, c)
+			if i == 0 {
+				g.VMask(d, flags)
+				continue
+			}
+			g.VMask(g.t, flags)
+			g.Shl(g.t, g.t, Imm(i*g.Width))
+			g.Or(d, d, g.t)
+		}
+	}
+	// brackets counts those outside the strings, whose bytes are now set in quotes.
+	brackets := func() {
+		for _, text := range block {
+			g.VOr(text, text, g.caseBit)
+		}
+		mask(g.opens, g.opener)
+		mask(g.closes, g.closer)
+		g.AndNot(g.opens, g.opens, g.quotes)
+		g.AndNot(g.closes, g.closes, g.quotes)
+		g.count(done, decline)
+		g.Sar(inString, g.quotes, Imm(63))
+		g.Add(Cursor, Cursor, Imm(blockSize))
+	}
+
+	g.If(Cursor, AboveEq, Limit, decline)
+	next := g.Here()
+	for i, text := range block {
+		g.VMov(text, At(Cursor, i*g.Width))
+		if i == 0 {
+			g.VEqual(anyBackslash, text, g.backslash)
+			continue
+		}
+		g.VEqual(flags, text, g.backslash)
+		g.VOr(anyBackslash, anyBackslash, flags)
+	}
+	g.VMask(g.u, anyBackslash)
+	mask(g.quotes, g.quote)
+	g.If(g.u, NE, Imm(0), g.Cold(func() {
+		starts := g.u
+		mask(starts, g.backslash)
+		jsonscan.KeepEscapeStarts(g.Builder, starts, g.t)
+		g.Add(g.t, starts, starts)
+		g.AndNot(g.quotes, g.quotes, g.t)
+		g.fillStrings()
+		g.AndNot(g.t, starts, g.quotes)
+		g.If(g.t, NE, Imm(0), decline)
+		g.Shr(mark, starts, Imm(63)) // an escape that ends in the next block is consumed now
+		brackets()
+		g.Rarely(mark, NE, Imm(0), func() { g.Add(Cursor, Cursor, Imm(1)) })
+		g.If(Cursor, Below, Limit, next)
+		g.Jump(decline)
+	}))
+	g.fillStrings()
+	brackets()
+	g.If(Cursor, Below, Limit, next)
+	g.Jump(decline)
+}
+
+// fillStrings turns the mask of quotes into that of the bytes within strings.
+func (g *emitter) fillStrings() {
+	for n := 1; n < blockSize; n *= 2 {
+		if n == 1 {
+			g.Add(g.t, g.quotes, g.quotes)
+		} else {
+			g.Shl(g.t, g.quotes, Imm(n))
+		}
+		g.Xor(g.quotes, g.quotes, g.t)
+	}
+	g.Xor(g.quotes, g.quotes, inString)
+}
+
+// count adds a block's brackets to depth. If that gets to zero on the way, it
+// moves Cursor past the last bracket and goes to done.
+func (g *emitter) count(done, tooDeep Label) {
+	counted := g.Label()
+	// A bracket that directly follows an opening one cannot be the last. The borrow
+	// from each opening bracket runs to the next bracket, which picks those out.
+	g.Or(g.u, g.opens, g.closes)
+	g.Add(g.t, g.opens, g.opens)
+	g.Sub(g.t, g.u, g.t)
+	g.And(g.u, g.t, g.closes)
+	g.OnesCount(g.t, g.opens)
+	g.Add(g.t, g.t, depth)
+	g.If(g.t, GT, deepest, tooDeep)
+	g.OnesCount(g.u, g.u)
+	g.If(g.u, AboveEq, depth, g.Cold(func() {
+		each := g.Here()
+		g.TrailingZeros(g.u, g.closes)
+		g.LowBits(g.t, g.opens, g.u)
+		g.OnesCount(g.t, g.t)
+		g.Sub(depth, depth, Imm(1))
+		g.Add(g.t, g.t, depth)
+		g.When(g.t, EQ, Imm(0), func() {
+			g.Lea(Cursor, At(Cursor, 1).Plus(g.u, 1))
+			g.Jump(done)
+		})
+		g.ClearLowest(g.closes, g.closes)
+		g.If(g.closes, NE, Imm(0), each)
+		g.OnesCount(g.t, g.opens)
+		g.Add(depth, depth, g.t)
+		g.Jump(counted)
+	}))
+	g.OnesCount(g.u, g.closes)
+	g.Sub(depth, g.t, g.u)
+	g.Bind(counted)
+}

@@ -1,0 +1,295 @@
+// Package jsonseek moves through JSON text without validating what it skips. It
+// checks the punctuation of the containers that it walks, and that strings end and
+// brackets balance within the values that it passes over.
+package jsonseek
+
+import (
+	"bytes"
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsonscan"
+	"github.com/mach/mach/internal/jsonwire"
+)
+
+// stride is how much text one uninterruptible step takes at most.
+const stride = 128 << 10
+
+// Malformed is returned in place of an offset where the text is not JSON.
+const Malformed = -1
+
+// Status is the outcome of a search within a container.
+type Status uint8
+
+// The outcomes of a search.
+const (
+	Found  Status = iota
+	Closed        // the container has ended
+	Failed        // the text is not JSON
+)
+
+// Seeker walks one text. It may be on the stack.
+type Seeker struct {
+	// Data is the text. Generated code has its address, so it must not be on a
+	// stack: see [Seeker.Reset].
+	Data []byte
+	// Depth is the number of containers around the values being skipped.
+	Depth int
+
+	machine jit.Machine
+}
+
+var (
+	neverSet bool
+	escaped  []byte
+)
+
+// Reset makes data the text.
+func (s *Seeker) Reset(data []byte) {
+	if neverSet {
+		escaped = data // keeps the callers' text off their stacks, which may move
+	}
+	s.Data, s.Depth = data, 0
+}
+
+// Filter is a set of keys that may hold some more than were added.
+type Filter uint64
+
+// Add adds a key to the filter.
+func (f *Filter) Add(key string) {
+	if key == "" {
+		*f |= keyBit(0, '"', '"')
+		return
+	}
+	*f |= keyBit(len(key), key[len(key)/2], key[len(key)-1])
+}
+
+func keyBit(length int, middle, last byte) Filter {
+	return 1 << ((uint(length) + 4*uint(middle) + uint(last)) % 64)
+}
+
+// Member is the place of an object's member.
+type Member struct {
+	Start, KeyEnd, Value int
+	// Plain is set if the key is ASCII without escapes.
+	Plain bool
+}
+
+// Item moves from just past an opening bracket, or from the end of an item, to the
+// next item, or else to the closer.
+func (s *Seeker) Item(pos int, closer byte) (int, Status) {
+	data := s.Data
+	first := data[pos-1] == closer-2
+	switch pos = jsonwire.SkipSpace(data, pos); {
+	case pos == len(data):
+		return pos, Failed
+	case data[pos] == closer:
+		return pos, Closed
+	case first:
+		return pos, Found
+	case data[pos] != ',':
+		return pos, Failed
+	}
+	if pos = jsonwire.SkipSpace(data, pos+1); pos == len(data) {
+		return pos, Failed
+	}
+	return pos, Found
+}
+
+// NextMember is like [Seeker.Item] for the next member whose key may be in keys. If
+// there is none, the closing bracket is at the result's Start.
+func (s *Seeker) NextMember(pos int, keys Filter) (Member, Status) {
+	data := s.Data
+	start, status := s.Item(pos, '}')
+	for status == Found {
+		if start >= len(data) || data[start] != '"' {
+			return Member{}, Failed
+		}
+		end := jsonwire.ASCIIEnd(data, start+1) + 1
+		plain := end <= len(data) && data[end-1] == '"'
+		if !plain {
+			var valid bool
+			if end, valid = jsonwire.ScalarEnd(data, start); !valid {
+				return Member{}, Failed
+			}
+		}
+		if pos = jsonwire.SkipSpace(data, end); pos == len(data) || data[pos] != ':' {
+			return Member{}, Failed
+		}
+		if pos = jsonwire.SkipSpace(data, pos+1); pos == len(data) {
+			return Member{}, Failed
+		}
+		if n := end - start - 2; !plain || keys&keyBit(n, data[start+1+n/2], data[end-2]) != 0 {
+			return Member{start, end, pos, plain}, Found
+		}
+
+		at := atValue
+		if code := generated(); code != nil {
+			s.machine.Regs[wanted] = uintptr(keys)
+			switch pos, at = s.run(code.members, pos); {
+			case at == atWantedValue && pos < len(data):
+				return Member{s.offset(mark), s.offset(keyEnd), pos, true}, Found
+			case at == atKey && pos <= len(data):
+				start = jsonwire.SkipSpace(data, pos)
+				continue
+			}
+		}
+		if pos = s.finishValue(pos, at); pos == Malformed {
+			return Member{}, Failed
+		}
+		start, status = s.Item(pos, '}')
+	}
+	return Member{Start: start}, status
+}
+
+// NextElement is like [Seeker.Item], but first skips n elements. It also returns
+// how many of those the array did not have.
+func (s *Seeker) NextElement(pos, n int) (next, lacking int, status Status) {
+	for {
+		if pos, status = s.Item(pos, ']'); status != Found || n == 0 {
+			return pos, n, status
+		}
+		at := atValue
+		if code := generated(); code != nil {
+			s.machine.Regs[wanted] = uintptr(n)
+			pos, at = s.run(code.elements, pos)
+			n = int(s.machine.Regs[wanted])
+		}
+		if pos = s.finishValue(pos, at); pos == Malformed {
+			return pos, n, Failed
+		}
+		n--
+	}
+}
+
+// finishValue returns the end of the value that a kernel stopped in.
+func (s *Seeker) finishValue(pos int, at stop) int {
+	switch {
+	case pos > len(s.Data):
+		return Malformed
+	case at == afterValue:
+		return pos
+	case at == inContainer:
+		return s.containerEnd(pos, int(s.machine.Regs[depth]), s.machine.Regs[inString] != 0)
+	}
+	return s.ValueEnd(jsonwire.SkipSpace(s.Data, pos))
+}
+
+// ValueEnd returns the end of the value at pos, or [Malformed].
+func (s *Seeker) ValueEnd(pos int) int {
+	data := s.Data
+	switch {
+	case pos >= len(data):
+		return Malformed
+	case data[pos] == '"':
+		return stringEnd(data, pos+1)
+	case data[pos]|0x20 == '{':
+		return s.containerEnd(pos+1, 1, false)
+	case endsWord[data[pos]]:
+		return Malformed
+	}
+	for pos < len(data) && !endsWord[data[pos]] {
+		pos++
+	}
+	return pos
+}
+
+// ContainerEnd moves from between the items of a container to just past its end,
+// or returns [Malformed]. Depth must not count that container.
+func (s *Seeker) ContainerEnd(pos int) int { return s.containerEnd(pos, 1, false) }
+
+// endsWord marks the bytes that a skipped number or literal runs up to.
+var endsWord = func() (table [256]bool) {
+	for c := range table {
+		table[c] = int8(c) <= '"' || c == ',' || c|0x20 == '{' || c|0x20 == '}'
+	}
+	return table
+}()
+
+// stringEnd moves from within a string, but not within an escape, to just past it.
+func stringEnd(data []byte, start int) int {
+	for pos := start; pos < len(data); {
+		piece := data[pos:min(len(data), pos+stride)]
+		n := bytes.IndexByte(piece, '"')
+		if n < 0 {
+			pos += len(piece)
+			continue
+		}
+		pos += n
+		run := pos
+		for run > start && data[run-1] == '\\' {
+			run--
+		}
+		if (pos-run)%2 == 0 {
+			return pos + 1
+		}
+		pos++
+	}
+	return Malformed
+}
+
+func (s *Seeker) containerEnd(pos, open int, quoted bool) int {
+	data, code := s.Data, generated()
+	for pos < len(data) {
+		until := len(data)
+		if code != nil {
+			regs := &s.machine.Regs
+			regs[depth], regs[inString] = uintptr(open), 0
+			if quoted {
+				regs[inString]--
+			}
+			var at stop
+			if pos, at = s.run(code.rest, pos); at == afterValue && pos <= len(data) {
+				return pos
+			}
+			open, quoted, until = int(regs[depth]), regs[inString] != 0, min(until, pos+blockSize)
+		}
+		for ; pos < until; pos++ {
+			switch c := data[pos]; {
+			case c == '"':
+				quoted = !quoted
+			case c == '\\' && quoted:
+				pos++
+			case quoted:
+			case c == '\\':
+				return Malformed
+			case c|0x20 == '{':
+				if open++; s.Depth+open > jsonwire.MaxDepth {
+					return Malformed
+				}
+			case c|0x20 == '}':
+				if open--; open == 0 {
+					return pos + 1
+				}
+			}
+		}
+	}
+	return Malformed
+}
+
+func generated() *kernels {
+	if !jit.Enabled() {
+		return nil
+	}
+	return compiled()
+}
+
+// run enters a kernel at pos and returns where it stopped. The kernel may take what
+// follows the text in its last page for text, but then it stops past the end.
+func (s *Seeker) run(kernel jit.Routine, pos int) (int, stop) {
+	limit := min(jsonscan.InPlace(s.Data), pos+stride)
+	if pos >= limit {
+		return pos, atValue
+	}
+	regs, origin := &s.machine.Regs, s.origin()
+	regs[ir.Cursor], regs[ir.Limit] = origin+uintptr(pos), origin+uintptr(limit)
+	regs[deepest] = uintptr(jsonwire.MaxDepth - s.Depth)
+	s.machine.RunLeaf(uintptr(kernel))
+	return s.offset(ir.Cursor), stop(regs[stoppedAt])
+}
+
+// origin is the address of the text, which Data keeps alive and Reset keeps in place.
+func (s *Seeker) origin() uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s.Data))) }
+
+func (s *Seeker) offset(r ir.Reg) int { return int(s.machine.Regs[r] - s.origin()) }
