@@ -1,0 +1,186 @@
+package ast
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jsonwire"
+)
+
+// changes are the edits of a tree. They lie over its text and index, which stay as
+// they are.
+type changes struct {
+	// changed has a bit for each token that is a key of one of the maps.
+	changed      []uint64
+	replacements map[int]Node // each the root of a tree that nothing else replaces
+	lists        map[int]*list
+}
+
+// list is a container that has been opened for editing. Until it is edited it spells
+// the same text.
+type list struct {
+	items   []*item
+	byKey   map[string]*item // nil for an array
+	removed int              // how many items are only marked as removed
+	padding string           // the white space before the closing bracket
+}
+
+type item struct {
+	key           string
+	before, after string // the text from the previous comma, and up to the next
+	value         Node
+	repeat        *item // another member with the same key
+	removed       bool
+}
+
+func (c *changes) has(at int) bool { return c.changed[at/64]>>(at%64)&1 != 0 }
+
+// next returns the first changed token from at, or at least end if none is before it.
+func (c *changes) next(at, end int) int {
+	for ; at < end; at = (at | 63) + 1 {
+		if word := c.changed[at/64] >> (at % 64); word != 0 {
+			return at + bits.TrailingZeros64(word)
+		}
+	}
+	return end
+}
+
+// change marks the token of n as changed.
+func (n Node) change() *changes {
+	t := n.tree
+	if t.changes == nil {
+		t.changes = &changes{make([]uint64, len(t.tokens)/64+1), map[int]Node{}, map[int]*list{}}
+	}
+	t.changes.changed[n.at/64] |= 1 << (n.at % 64)
+	return t.changes
+}
+
+// current returns the node that has replaced n, or else n.
+func (n Node) current() Node {
+	if n.tree != nil && n.tree.changes != nil {
+		return n.replacement()
+	}
+	return n
+}
+
+func (n Node) replacement() Node {
+	if c := n.tree.changes; c.has(n.at) {
+		if other, ok := c.replacements[n.at]; ok {
+			return other
+		}
+	}
+	return n
+}
+
+// list returns the list of a current node of a tree, if it has been opened.
+func (n Node) list() *list {
+	if c := n.tree.changes; c != nil {
+		return c.lists[n.at]
+	}
+	return nil
+}
+
+// edited reports whether the text of a current node may be out of date.
+func (n Node) edited() bool {
+	if n.tree == nil || n.tree.changes == nil {
+		return false
+	}
+	end := n.tree.after(n.at)
+	return n.tree.changes.next(n.at, end) < end
+}
+
+// open returns the list of a current node that is a container of a tree.
+func (n Node) open() *list {
+	if l := n.list(); l != nil {
+		return l
+	}
+	t, l := n.tree, new(list)
+	if n.text[0] == '{' {
+		l.byKey = map[string]*item{}
+	}
+	var scratch []byte
+	pos, end := t.tokens[n.at].Offset()+1, t.closer(n.at)
+	for at := n.at + 1; at < end; at = t.after(at) {
+		next := new(item)
+		if l.byKey != nil {
+			next.key = strings.Clone(t.key(at, &scratch))
+			at++
+		}
+		next.value, next.before = t.node(at), t.text[pos:t.tokens[at].Offset()]
+		if pos += len(next.before) + len(next.value.text); t.after(at) < end {
+			comma := jsonwire.SkipSpace(alloc.AsBytes(t.text), pos)
+			next.after, pos = t.text[pos:comma], comma+1
+		}
+		l.insert(len(l.items), next)
+	}
+	l.padding = t.text[pos : t.tokens[end].End()-1]
+	n.change().lists[n.at] = l
+	return l
+}
+
+// find returns the first item that a step leads to, or nil.
+func (l *list) find(next step) *item {
+	switch {
+	case l.byKey != nil:
+		return l.byKey[next.key]
+	case next.index < len(l.items):
+		return l.items[next.index]
+	}
+	return nil
+}
+
+func (l *list) insert(index int, added *item) {
+	l.items = slices.Insert(l.items, index, added)
+	if first := l.byKey[added.key]; first != nil {
+		added.repeat, first.repeat = first.repeat, added
+	} else if l.byKey != nil {
+		l.byKey[added.key] = added
+	}
+}
+
+// remove removes the items that a step leads to.
+func (l *list) remove(next step) {
+	if l.byKey == nil {
+		l.items = slices.Delete(l.items, next.index, next.index+1)
+		return
+	}
+	for member := l.byKey[next.key]; member != nil; member = member.repeat {
+		member.removed, member.value = true, Node{}
+		l.removed++
+	}
+	delete(l.byKey, next.key)
+	if 2*l.removed > len(l.items) { // in a copy, since a loop may be going over the items
+		l.items, l.removed = slices.DeleteFunc(slices.Clone(l.items), func(m *item) bool { return m.removed }), 0
+	}
+}
+
+// appendTo appends the text of a node that has a value.
+func (n Node) appendTo(dst []byte) []byte {
+	if n = n.current(); n.tree == nil || n.tree.changes == nil {
+		return append(dst, n.text...)
+	}
+	dst = slices.Grow(dst, len(n.text))
+	if l := n.list(); l != nil {
+		return append(l.appendTo(append(dst, n.text[0])), n.text[len(n.text)-1])
+	}
+	t := n.tree
+	copied, end := t.tokens[n.at].Offset(), t.after(n.at)
+	for at := t.changes.next(n.at, end); at < end; at = t.changes.next(t.after(at), end) {
+		dst = t.node(at).appendTo(append(dst, t.text[copied:t.tokens[at].Offset()]...))
+		copied = t.tokens[t.closer(at)].End()
+	}
+	return append(dst, t.text[copied:t.tokens[end-1].End()]...)
+}
+
+func (l *list) appendTo(dst []byte) []byte {
+	comma := ""
+	for _, next := range l.items {
+		if !next.removed {
+			dst = append(append(dst, comma...), next.before...)
+			dst, comma = append(next.value.appendTo(dst), next.after...), ","
+		}
+	}
+	return append(dst, l.padding...)
+}

@@ -1,0 +1,142 @@
+package ast
+
+import (
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jsonseek"
+	"github.com/mach/mach/internal/jsonwire"
+)
+
+// GetMany is like [Get] for several paths, in one pass that ends at the last value.
+// A path that leads to no value gives a node that carries the reason. The error is
+// for a malformed text or path.
+func GetMany(data []byte, paths ...Path) ([]Node, error) {
+	f := fetcher{nodes: make([]Node, len(paths)), pending: len(paths)}
+	f.Reset(data)
+	size := 0
+	for _, path := range paths {
+		size += len(path)
+	}
+	f.steps = make(steps, 0, size)
+	group := make([]route, len(paths))
+	for i, path := range paths {
+		var err error
+		if group[i], err = f.steps.add(i, path); err != nil {
+			return nil, err
+		}
+	}
+	if f.value(jsonwire.SkipSpace(data, 0), 0, group) == jsonseek.Malformed {
+		return nil, located(errMalformed, data)
+	}
+	return f.nodes, nil
+}
+
+// fetcher is the state of GetMany. Its methods return the end of what they have
+// walked, or Malformed; once nothing is pending they return at once, with any offset.
+type fetcher struct {
+	jsonseek.Seeker
+	steps   steps
+	nodes   []Node
+	pending int
+	scratch []byte
+}
+
+func (f *fetcher) settle(r route, n Node) {
+	f.nodes[r.id] = n
+	f.pending--
+}
+
+func (f *fetcher) fail(r route, depth int, err error) {
+	f.settle(r, failure(f.steps[r.next].failed(depth, err)))
+}
+
+// value settles every route of group, which it overwrites.
+func (f *fetcher) value(pos, depth int, group []route) int {
+	if pos == len(f.Data) {
+		return jsonseek.Malformed
+	}
+	first, inner, end := f.Data[pos], group[:0], 0
+	for _, r := range group {
+		if end == 0 && (r.arrived() || first|0x20 != '{') {
+			if end = validEnd(f.Data, pos, depth); end == jsonseek.Malformed {
+				return end
+			}
+		}
+		switch {
+		case r.arrived():
+			f.settle(r, Node{text: alloc.AsString(f.Data[pos:end])})
+		case f.steps[r.next].enters(first):
+			inner = append(inner, r)
+		default:
+			f.fail(r, depth, ErrKind)
+		}
+	}
+	switch {
+	case len(inner) > 0 && first == '{':
+		return f.object(pos+1, depth, inner)
+	case len(inner) > 0:
+		return f.array(pos+1, depth, inner)
+	case end > 0:
+		return end
+	}
+	return f.rest(pos+1, depth)
+}
+
+// rest skips the rest of a container.
+func (f *fetcher) rest(pos, depth int) int {
+	if f.pending == 0 || pos == jsonseek.Malformed {
+		return pos
+	}
+	f.Depth = depth
+	return f.ContainerEnd(pos)
+}
+
+func (f *fetcher) object(pos, depth int, group []route) int {
+	var buffer [fewRoutes]route
+	matcher := f.steps.matcher(group)
+	for unmet := len(group); unmet > 0 && pos != jsonseek.Malformed; {
+		f.Depth = depth + 1
+		m, status := f.NextMember(pos, matcher.filter)
+		switch status {
+		case jsonseek.Failed:
+			return jsonseek.Malformed
+		case jsonseek.Closed:
+			for _, r := range group {
+				if !r.met {
+					f.fail(r, depth, ErrNotFound)
+				}
+			}
+			return m.Start + 1
+		}
+		inner := f.steps.throughKey(buffer[:0], group, matcher, keyOf(f.Data, m, &f.scratch))
+		if len(inner) == 0 || f.nodes[inner[0].id] != (Node{}) { // not wanted, or a repeated key
+			pos = f.ValueEnd(m.Value)
+			continue
+		}
+		unmet -= len(inner)
+		pos = f.value(m.Value, depth+1, inner)
+	}
+	return f.rest(pos, depth)
+}
+
+func (f *fetcher) array(pos, depth int, group []route) int {
+	var buffer [fewRoutes]route
+	sorted := f.steps.sortedByIndex(group[:0], group)
+	for passed := 0; len(sorted) > 0 && pos != jsonseek.Malformed; {
+		f.Depth = depth + 1
+		index := f.steps[sorted[0].next].index
+		start, _, status := f.NextElement(pos, index-passed)
+		switch status {
+		case jsonseek.Failed:
+			return jsonseek.Malformed
+		case jsonseek.Closed:
+			for _, r := range sorted {
+				f.fail(r, depth, ErrNotFound)
+			}
+			return start + 1
+		}
+		var inner []route
+		inner, sorted = f.steps.throughIndex(buffer[:0], sorted)
+		pos, passed = f.value(start, depth+1, inner), index+1
+	}
+	return f.rest(pos, depth)
+}

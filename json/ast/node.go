@@ -1,0 +1,224 @@
+package ast
+
+import (
+	"bytes"
+	"strconv"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/json"
+)
+
+// Node is a JSON value, or the reason why there is none. It is a small handle: copies
+// of a node of a tree, and the nodes found within it, see each other's edits.
+//
+// A node from the package's [Get] or [GetMany] is only text. Each lookup in it scans,
+// and its first edit makes it the root of a tree of its own.
+//
+// Any number of goroutines may read a tree at once. An edit needs the whole tree to
+// itself, as a write to a map does.
+//
+// The zero Node is missing. It encodes as null, and [Node.Set] builds on it.
+type Node struct {
+	text string // as it was before any edit
+	tree *tree
+	at   int // the value's first token in tree
+}
+
+// Kind is the kind of a JSON value.
+type Kind uint8
+
+// The kinds. Missing is that of a node that has no value, for whatever reason.
+const (
+	Missing Kind = iota
+	Null
+	Bool
+	Number
+	String
+	Array
+	Object
+)
+
+func (k Kind) String() string {
+	if k > Object {
+		return "Kind(" + strconv.Itoa(int(k)) + ")"
+	}
+	return [...]string{"missing", "null", "bool", "number", "string", "array", "object"}[k]
+}
+
+var kindByFirstByte = func() (kinds [256]Kind) {
+	for kind, firsts := range [...]string{Null: "n", Bool: "tf", Number: "-0123456789", String: `"`, Array: "[", Object: "{"} {
+		for _, c := range firsts {
+			kinds[c] = Kind(kind)
+		}
+	}
+	return kinds
+}()
+
+func failure(err error) Node { return Node{tree: &tree{err: err}} }
+
+// NewObject returns a new tree that is an empty object.
+func NewObject() Node { return treeOf([]byte("{}")) }
+
+// NewArray returns a new tree that is an empty array.
+func NewArray() Node { return treeOf([]byte("[]")) }
+
+// From returns a new tree for a Go value, encoded as by [json.Marshal].
+func From(value any) (Node, error) {
+	text, err := appendValue(nil, value)
+	if err != nil {
+		return failure(err), err
+	}
+	return Parse(text)
+}
+
+func treeOf(text []byte) Node {
+	n, _ := Parse(text) // the node carries any error
+	return n
+}
+
+// indexed returns n as a node of a tree, if it has a value.
+func (n Node) indexed() Node {
+	if n.tree == nil && n.text != "" {
+		return treeOf(alloc.AsBytes(n.text))
+	}
+	return n
+}
+
+// Kind returns the kind of the value.
+func (n Node) Kind() Kind {
+	if n = n.current(); n.text == "" {
+		return Missing
+	}
+	return kindByFirstByte[n.text[0]]
+}
+
+// Exists reports whether there is a value, be it null.
+func (n Node) Exists() bool { return n.text != "" }
+
+// IsZero reports whether there is no value, so that the tag omitzero leaves it out.
+func (n Node) IsZero() bool { return !n.Exists() }
+
+// Err returns why there is no value, or nil if there is one.
+func (n Node) Err() error {
+	switch {
+	case n.Exists():
+		return nil
+	case n.tree == nil:
+		return ErrNotFound
+	}
+	return n.tree.err
+}
+
+// Len returns the number of members or elements, and 0 for other kinds. Each member
+// with a repeated key counts.
+func (n Node) Len() int {
+	kind := n.Kind()
+	if kind < Array {
+		return 0
+	}
+	if n = n.current().indexed(); !n.Exists() {
+		return 0
+	}
+	if l := n.list(); l != nil {
+		return len(l.items) - l.removed
+	}
+	if kind == Object {
+		return n.tree.values(n.at) / 2
+	}
+	return n.tree.values(n.at)
+}
+
+// Get returns the value at path within n. If there is none, or n has none, the
+// result carries the first error.
+func (n Node) Get(path ...any) Node {
+	switch {
+	case !n.Exists():
+		return n
+	case n.tree == nil:
+		if len(path) > 0 {
+			n, _ = GetString(n.text, path...) // the node carries any error
+		}
+		return n
+	}
+	for i, element := range path {
+		next := stepOf(element)
+		if n = n.current(); !next.enters(n.text[0]) {
+			return failure(next.failed(i, ErrKind))
+		}
+		if n = n.child(next); !n.Exists() {
+			return failure(next.failed(i, ErrNotFound))
+		}
+	}
+	return n
+}
+
+// child takes a step into a container of a tree, or returns the zero Node.
+func (n Node) child(next step) Node {
+	at := noToken
+	switch l := n.list(); {
+	case l != nil:
+		if found := l.find(next); found != nil {
+			return found.value
+		}
+	case n.text[0] == '{':
+		at = n.tree.member(n.at, next.key)
+	default:
+		at = n.tree.element(n.at, next.index)
+	}
+	if at == noToken {
+		return Node{}
+	}
+	return n.tree.node(at)
+}
+
+// Raw returns the text of the value, or nil if there is none. Unless the value has
+// been edited that is part of the input, so the caller must not change it.
+func (n Node) Raw() []byte {
+	switch n = n.current(); {
+	case !n.Exists():
+		return nil
+	case n.edited():
+		return n.appendTo(make([]byte, 0, len(n.text)))
+	}
+	return alloc.AsBytes(n.text)
+}
+
+// Append appends the text of the value to dst. What has not been edited is copied as
+// it stands. The zero Node gives null, and one that carries an error gives that.
+func (n Node) Append(dst []byte) ([]byte, error) {
+	switch {
+	case n.Exists():
+		return n.appendTo(dst), nil
+	case n.tree == nil:
+		return append(dst, "null"...), nil
+	}
+	return dst, n.Err()
+}
+
+// MarshalJSON is like [Node.Append] to a new slice.
+func (n Node) MarshalJSON() ([]byte, error) { return n.Append(nil) }
+
+// UnmarshalJSON makes n a new tree for a copy of data.
+func (n *Node) UnmarshalJSON(data []byte) error {
+	parsed, err := Parse(bytes.Clone(data))
+	if err == nil {
+		*n = parsed
+	}
+	return err
+}
+
+// Clone returns a new tree for the value, which shares no memory with n or its input.
+func (n Node) Clone() Node {
+	if !n.Exists() {
+		return n
+	}
+	return treeOf(n.appendTo(nil))
+}
+
+// Decode stores the value in the target of the pointer v, as [json.Unmarshal] does.
+func (n Node) Decode(v any) error {
+	if !n.Exists() {
+		return n.Err()
+	}
+	return json.UnmarshalString(alloc.AsString(n.Raw()), v)
+}

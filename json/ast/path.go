@@ -1,0 +1,144 @@
+package ast
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Path leads from a value to one within it. Its elements are string keys, int
+// indexes, [End], and those made by [ParsePointer] and [ParseDotted]. Functions take
+// one spread out, as in Get(data, path...).
+type Path []any
+
+type arrayEnd struct{}
+
+func (arrayEnd) GoString() string { return "End" }
+
+// End is the path element for the place after the last element of an array. Setting
+// it appends.
+var End arrayEnd
+
+// step is a path element. One that was parsed from text can be both key and index.
+type step struct {
+	key   string
+	index int
+	keyed bool
+}
+
+// Values of index with a meaning of their own. They sort first and last.
+const (
+	noIndex  = -1
+	endIndex = math.MaxInt
+)
+
+// stepOf returns a step that is neither key nor index if element is not valid.
+func stepOf(element any) step {
+	switch e := element.(type) {
+	case string:
+		return step{e, noIndex, true}
+	case int:
+		return step{index: max(noIndex, min(e, endIndex-1))}
+	case arrayEnd:
+		return step{index: endIndex}
+	case step:
+		return e
+	}
+	return step{index: noIndex}
+}
+
+func (s step) valid() bool { return s.keyed || s.index != noIndex }
+
+// enters reports whether s can lead into the value that begins with the byte first.
+func (s step) enters(first byte) bool {
+	return first == '{' && s.keyed || first == '[' && s.index != noIndex
+}
+
+// makesArray reports whether a container that is created for s is an array.
+func (s step) makesArray() bool { return !s.keyed || s.index == 0 || s.index == endIndex }
+
+// failed returns the error for s at a position in its path. It copies the key, so
+// that paths can stay on their callers' stacks.
+func (s step) failed(position int, err error) *PathError {
+	e := &PathError{Position: position, Err: err}
+	switch {
+	case s.keyed:
+		e.Element = strings.Clone(s.key)
+	case s.index == endIndex:
+		e.Element = End
+	case s.index != noIndex:
+		e.Element = s.index
+	default:
+		e.Err = errElementType
+	}
+	return e
+}
+
+// parsedStep returns the element for a token, which is also an index if it is a
+// number in its usual spelling, or end.
+func parsedStep(token, end string) any {
+	if token == end {
+		return step{token, endIndex, true}
+	}
+	if i, err := strconv.Atoi(token); err == nil && 0 <= i && i < endIndex && strconv.Itoa(i) == token {
+		return step{token, i, true}
+	}
+	return token
+}
+
+var pointerEscapes = strings.NewReplacer("~0", "~", "~1", "/")
+
+// ParsePointer parses a JSON Pointer (RFC 6901), such as "/users/0/name". A number is
+// an index in an array and a key in an object, and "-" is likewise [End] or a key.
+func ParsePointer(pointer string) (Path, error) {
+	if pointer == "" {
+		return nil, nil
+	}
+	if pointer[0] != '/' {
+		return nil, pathTextError(pointer, 0, "a pointer starts with /")
+	}
+	for i := range len(pointer) {
+		if pointer[i] == '~' && (i+1 == len(pointer) || pointer[i+1]|1 != '1') {
+			return nil, pathTextError(pointer, i, "~ must be followed by 0 or 1")
+		}
+	}
+	var path Path
+	for token := range strings.SplitSeq(pointer[1:], "/") {
+		path = append(path, parsedStep(pointerEscapes.Replace(token), "-"))
+	}
+	return path, nil
+}
+
+// ParseDotted parses a path in the form of gjson and sjson, such as "users.0.name". A
+// number is an index in an array and a key in an object, and "-1" is likewise [End]
+// or a key. A backslash makes the next character plain, and its element a key.
+// Wildcards, queries, modifiers and the like are errors.
+func ParseDotted(dotted string) (Path, error) {
+	var path Path
+	for i := 0; i <= len(dotted); i++ {
+		var token []byte
+		start := i
+		for ; i < len(dotted) && dotted[i] != '.'; i++ {
+			switch c := dotted[i]; {
+			case c == '\\':
+				if i++; i == len(dotted) {
+					return nil, pathTextError(dotted, i-1, "nothing follows the backslash")
+				}
+			case strings.IndexByte("*?|", c) >= 0, i == start && strings.IndexByte("#@![{", c) >= 0:
+				return nil, pathTextError(dotted, i, "queries are not supported; a backslash makes the character plain")
+			}
+			token = append(token, dotted[i])
+		}
+		if len(token) < i-start {
+			path = append(path, string(token))
+		} else {
+			path = append(path, parsedStep(string(token), "-1"))
+		}
+	}
+	return path, nil
+}
+
+func pathTextError(text string, offset int, reason string) error {
+	return fmt.Errorf("ast: %w %q at offset %d: %s", ErrPath, text, offset, reason)
+}

@@ -1,0 +1,280 @@
+package ast
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jsonseek"
+	"github.com/mach/mach/internal/jsonwire"
+)
+
+// splicer copies a text and makes edits on the way. Its methods take the group of
+// routes that have reached a value within depth containers, and return the end of
+// that value. After a fault they return Malformed.
+type splicer struct {
+	jsonseek.Seeker
+	*Edits
+	out     []byte
+	copied  int // the text before this offset is dealt with
+	scratch []byte
+	fault   error // nil if the fault is in the text
+}
+
+// splice makes the edits of group in data, which is to go within depth containers.
+func (e *Edits) splice(data []byte, depth int, group []route) ([]byte, error) {
+	s := splicer{Edits: e, out: alloc.Uncleared(len(data) + len(e.text) + e.growth)}
+	s.Seeker.Reset(data)
+	end := jsonseek.Malformed
+	if pos := jsonwire.SkipSpace(data, 0); pos < len(data) && (data[pos]|0x20 == '{' || validEnd(data, pos, 0) != end) {
+		end = s.anyValue(pos, depth, group)
+	}
+	switch {
+	case s.fault != nil:
+		return nil, s.fault
+	case end == jsonseek.Malformed || jsonwire.SkipSpace(data, end) < len(data):
+		return nil, located(errMalformed, data)
+	}
+	s.copyTo(len(data))
+	return slices.Clip(s.out), nil // what lies beyond was never cleared
+}
+
+func (s *splicer) copyTo(pos int) {
+	if pos > s.copied {
+		n := len(s.out)
+		s.out = slices.Grow(s.out, pos-s.copied)[:n+pos-s.copied]
+		alloc.Copy(s.out[n:], s.Data[s.copied:pos])
+		s.copied = pos
+	}
+}
+
+// drop leaves a part of the text out.
+func (s *splicer) drop(start, end int) {
+	s.copyTo(start)
+	s.copied = end
+}
+
+// fail records that the step of r at a position in its path cannot be taken.
+func (s *splicer) fail(r route, position int, err error) int {
+	if s.fault == nil {
+		s.fault = s.steps[r.next].failed(position, err)
+	}
+	return jsonseek.Malformed
+}
+
+// arrival returns the edit of group that is for the value itself, if there is one.
+func (s *splicer) arrival(depth int, group []route) (r route, arrived bool) {
+	i := slices.IndexFunc(group, route.arrived)
+	if i < 0 {
+		return r, false
+	}
+	if r = group[i]; len(group) > 1 && s.setsAny(group) {
+		if depth == 0 {
+			s.fault = ErrOverlap
+		} else {
+			s.fail(route{next: r.next - 1}, depth-1, ErrOverlap)
+		}
+	}
+	return r, true
+}
+
+func (s *splicer) setsAny(group []route) bool {
+	for _, r := range group {
+		if !s.deletes(r) {
+			return true
+		}
+	}
+	return false
+}
+
+// anyValue handles a value that is not to be deleted.
+func (s *splicer) anyValue(pos, depth int, group []route) int {
+	first := s.Data[pos]
+	_, replaced := s.arrival(depth, group)
+	if !replaced && first != 'n' {
+		for _, r := range group {
+			if !s.steps[r.next].enters(first) && !s.deletes(r) {
+				return s.fail(r, depth, ErrKind)
+			}
+		}
+		switch first {
+		case '{':
+			return s.object(pos+1, depth, group)
+		case '[':
+			return s.array(pos+1, depth, group)
+		}
+	}
+	s.Depth = depth
+	end := s.ValueEnd(pos)
+	if end == jsonseek.Malformed || !s.setsAny(group) {
+		return end
+	}
+	if !replaced && string(s.Data[pos:end]) != "null" {
+		return jsonseek.Malformed
+	}
+	s.drop(pos, end)
+	if s.create(depth, group); s.fault != nil {
+		return jsonseek.Malformed
+	}
+	return end
+}
+
+// item handles the member or element at start, whose value is at pos. *front is
+// where the first item that has not been deleted starts, if it is not yet behind.
+func (s *splicer) item(start, pos, depth int, group []route, front *int) int {
+	if !slices.ContainsFunc(group, route.arrived) || s.setsAny(group) {
+		return s.anyValue(pos, depth, group)
+	}
+	s.Depth = depth
+	end := s.ValueEnd(pos)
+	if end == jsonseek.Malformed {
+		return end
+	}
+	if start != *front {
+		s.drop(trimmedEnd(s.Data[:start])-1, end) // from the comma
+		return end
+	}
+	*front = end
+	if after := jsonwire.SkipSpace(s.Data, end); after < len(s.Data) && s.Data[after] == ',' {
+		*front = jsonwire.SkipSpace(s.Data, after+1)
+	}
+	s.drop(start, *front)
+	return end
+}
+
+// trimmedEnd returns the length of text without the white space at its end.
+func trimmedEnd(text []byte) int {
+	end := len(text)
+	for end > 0 && jsonwire.IsSpace(text[end-1]) {
+		end--
+	}
+	return end
+}
+
+func (s *splicer) object(pos, depth int, group []route) int {
+	var buffer [fewRoutes]route
+	matcher, front := s.steps.matcher(group), jsonwire.SkipSpace(s.Data, pos)
+	for pos != jsonseek.Malformed {
+		s.Depth = depth + 1
+		m, status := s.NextMember(pos, matcher.filter)
+		switch status {
+		case jsonseek.Failed:
+			return jsonseek.Malformed
+		case jsonseek.Closed:
+			s.addMembers(trimmedEnd(s.Data[:m.Start]), depth, group, matcher)
+			return s.unlessFailed(m.Start + 1)
+		}
+		if inner := s.steps.throughKey(buffer[:0], group, matcher, keyOf(s.Data, m, &s.scratch)); len(inner) > 0 {
+			pos = s.item(m.Start, m.Value, depth+1, inner, &front)
+		} else {
+			pos = s.ValueEnd(m.Value)
+		}
+	}
+	return pos
+}
+
+func (s *splicer) array(pos, depth int, group []route) int {
+	var buffer [fewRoutes]route
+	sorted, front := s.steps.sortedByIndex(group[:0], group), jsonwire.SkipSpace(s.Data, pos)
+	for passed := 0; pos != jsonseek.Malformed; {
+		if len(sorted) == 0 {
+			s.Depth = depth
+			return s.ContainerEnd(pos)
+		}
+		s.Depth = depth + 1
+		index := s.steps[sorted[0].next].index
+		start, lacking, status := s.NextElement(pos, index-passed)
+		switch status {
+		case jsonseek.Failed:
+			return jsonseek.Malformed
+		case jsonseek.Closed:
+			s.addElements(trimmedEnd(s.Data[:start]), depth, sorted, index-lacking)
+			return s.unlessFailed(start + 1)
+		}
+		var inner []route
+		inner, sorted = s.steps.throughIndex(buffer[:0], sorted)
+		pos, passed = s.item(start, start, depth+1, inner, &front), index+1
+	}
+	return pos
+}
+
+func (s *splicer) unlessFailed(end int) int {
+	if s.fault != nil {
+		return jsonseek.Malformed
+	}
+	return end
+}
+
+// create writes a new value for a group that sets something.
+func (s *splicer) create(depth int, group []route) {
+	if r, arrived := s.arrival(depth, group); arrived {
+		s.out = append(s.out, s.value(r)...)
+		return
+	}
+	opener := byte('[')
+	for _, r := range group {
+		if !s.deletes(r) && !s.steps[r.next].makesArray() {
+			opener = '{'
+		}
+	}
+	for _, r := range group {
+		if !s.deletes(r) && !s.steps[r.next].enters(opener) {
+			s.fail(r, depth, ErrKind)
+			return
+		}
+	}
+	if s.out = append(s.out, opener); opener == '{' {
+		s.addMembers(0, depth, group, s.steps.matcher(group))
+	} else {
+		s.addElements(0, depth, s.steps.sortedByIndex(group[:0], group), 0)
+	}
+	s.out = append(s.out, opener+2)
+}
+
+// beginItem copies the text up to pos and then writes a comma, if one is needed.
+func (s *splicer) beginItem(pos int) {
+	s.copyTo(pos)
+	if last := s.out[trimmedEnd(s.out)-1]; last != '{' && last != '[' {
+		s.out = append(s.out, ',')
+	}
+}
+
+// addMembers writes at pos the members that group sets and the object lacks.
+func (s *splicer) addMembers(pos, depth int, group []route, matcher keyMatcher) {
+	for i := range group {
+		if group[i].met || s.deletes(group[i]) {
+			continue
+		}
+		key := s.steps[group[i].next].key
+		if !utf8.ValidString(key) {
+			s.fail(group[i], depth, errKeyEncoding)
+			return
+		}
+		s.beginItem(pos)
+		s.out = appendKey(s.out, key)
+		s.create(depth+1, s.steps.throughKey(make([]route, 0, 2), group, matcher, key))
+	}
+}
+
+func appendKey(dst []byte, key string) []byte {
+	return append(jsonwire.AppendQuoted(dst, key, true), ':')
+}
+
+// addElements writes at pos the elements that sorted sets beyond an array's length.
+func (s *splicer) addElements(pos, depth int, sorted []route, length int) {
+	var buffer [2]route
+	for len(sorted) > 0 {
+		first := sorted[0]
+		var inner []route
+		if inner, sorted = s.steps.throughIndex(buffer[:0], sorted); !s.setsAny(inner) {
+			continue
+		}
+		if index := s.steps[first.next].index; index != length && index != endIndex {
+			s.fail(first, depth, ErrNotFound)
+			return
+		}
+		s.beginItem(pos)
+		s.create(depth+1, inner)
+		length++
+	}
+}
