@@ -118,8 +118,13 @@ func (e *Encoder) object(n *node, base unsafe.Pointer) error {
 	return nil
 }
 
-func (n *node) list(p unsafe.Pointer) (*mapio.Listing, error) {
-	listing, err := n.in().lister.List(p, n.flags&UnsortedMaps == 0)
+// list returns the entries of a map, in the memory of listing unless that is nil.
+func (n *node) list(p unsafe.Pointer, listing *mapio.Listing) (_ *mapio.Listing, err error) {
+	if sorted := n.flags&UnsortedMaps == 0; listing == nil {
+		listing, err = n.in().lister.List(p, sorted)
+	} else {
+		err = listing.Relist(p, sorted)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("json: encoding error for type %q: %q", n.String(), err.Error())
 	}
@@ -127,7 +132,7 @@ func (n *node) list(p unsafe.Pointer) (*mapio.Listing, error) {
 }
 
 func (e *Encoder) members(n *node, p unsafe.Pointer) error {
-	listing, err := n.list(p)
+	listing, err := n.list(p, nil)
 	if err != nil {
 		return err
 	}

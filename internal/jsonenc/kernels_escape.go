@@ -120,7 +120,7 @@ func (s escaper) insertBackslashes(block, stops Vec, size, mask Reg, next, other
 	s.If(t, Below, size, other)
 	s.VMask(mask, easy)
 	s.LowBits(mask, mask, size)
-	s.Shl(mask, mask, Imm(4)) // the size of a table row
+	s.Shl(mask, mask, Imm(4))                          // the size of a table row
 	table, savedEnd := s.end, jit.ScratchAt(2*s.Width) // past any tail that is there
 	s.Store(savedEnd, s.end)
 	s.Mov(table, Addr(spreadShuffles()))

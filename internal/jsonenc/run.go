@@ -9,7 +9,6 @@ import (
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonwire"
-	"github.com/mach/mach/internal/mapio"
 	"github.com/mach/mach/internal/output"
 )
 
@@ -169,14 +168,14 @@ func (e *Encoder) convert(thunk jit.Routine, text []byte, room int) bool {
 
 // serveMap lists a map's entries for generated code.
 func (e *Encoder) serveMap(x exit) (uintptr, error) {
-	e.listings.CloseFrom(x.level, x.slot)
-	var listing *mapio.Listing
+	in := &x.node.inside // resolved, since the node was compiled
+	listing := e.listings.Reuse(x.level, x.slot, in.lister)
 	list := func() (err error) {
-		listing, err = x.node.list(x.target())
+		listing, err = x.node.list(x.target(), listing)
 		return err
 	}
 	var err error
-	if x.node.in().spellsByMethod {
+	if in.spellsByMethod {
 		err = e.engine(x, list)
 	} else {
 		err = list()

@@ -44,6 +44,7 @@ type Listing struct {
 
 	lister  *Lister
 	entries plan.Slice
+	stale   int // how many entries earlier maps have left behind
 	key     reflect.Value
 	text    []byte // spelt keys
 	spare   []uint64
@@ -68,10 +69,20 @@ func (ls *Lister) List(m unsafe.Pointer, sorted bool) (*Listing, error) {
 	if l == nil {
 		l = &Listing{lister: ls, key: reflect.New(ls.mapType.Key()).Elem()}
 	}
+	return l, l.Relist(m, sorted)
+}
+
+// Of reports whether the listing came from ls.
+func (l *Listing) Of(ls *Lister) bool { return l.lister == ls }
+
+// Relist replaces the listing's entries by those of another map of its type.
+func (l *Listing) Relist(m unsafe.Pointer, sorted bool) error {
+	ls := l.lister
+	l.stale, l.entries.Len, l.text = max(l.stale, l.entries.Len), 0, l.text[:0]
 	if ls.native.list != nil {
 		ls.native.list(m, l)
 	} else if err := l.listByReflection(ls.mapType.ValueAt(m)); err != nil {
-		return nil, err
+		return err
 	}
 	order := slices.Grow(l.Order[:0], l.entries.Len)[:l.entries.Len]
 	for i := range order {
@@ -81,7 +92,7 @@ func (ls *Lister) List(m unsafe.Pointer, sorted bool) (*Listing, error) {
 	if sorted {
 		l.sort(l.Order, 0)
 	}
-	return l, nil
+	return nil
 }
 
 func listNative[V any](m unsafe.Pointer, l *Listing) {
@@ -89,11 +100,14 @@ func listNative[V any](m unsafe.Pointer, l *Listing) {
 	if cap(*entries) < len(source) {
 		*entries = make([]entry[string, V], 0, len(source))
 	}
-	list := *entries
-	for key, value := range source {
-		list = append(list, entry[string, V]{key, value})
-	}
+	list, i := (*entries)[:len(source)], 0
 	*entries = list
+	for key, value := range source {
+		list[i] = entry[string, V]{key, value}
+		if i++; i == len(list) {
+			break // which spares the search for another
+		}
+	}
 }
 
 func (l *Listing) listByReflection(m reflect.Value) (err error) {
@@ -125,7 +139,7 @@ func (l *Listing) listByReflection(m reflect.Value) (err error) {
 // Release ends the use of the listing and of its keys.
 func (l *Listing) Release() {
 	if l.entries.Cap <= keptEntries {
-		if l.entries.Len <= 8 {
+		if l.entries.Len, l.stale = max(l.entries.Len, l.stale), 0; l.entries.Len <= 8 {
 			l.lister.Entry.Clear(l.entries.Data, l.entries.Len)
 		} else {
 			l.lister.entries.ValueAt(unsafe.Pointer(&l.entries)).Clear()

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/mach/mach/internal/alloc"
 )
@@ -17,7 +18,7 @@ const (
 )
 
 // sort orders the indexes of entries whose keys agree in their first skip bytes.
-// It packs the next bytes of each key above its index and sorts those integers.
+// It packs the next bytes of each key, padded with zeros, above its index and sorts those integers.
 func (l *Listing) sort(order []uint64, skip int) {
 	if len(order) < 2 {
 		return
@@ -34,48 +35,45 @@ func (l *Listing) sort(order []uint64, skip int) {
 	}
 	indexBytes := (bits.Len(uint(l.entries.Len-1)) + 7) / 8
 	indexMask := uint64(1)<<(8*indexBytes) - 1
-	first, differences := prefix(*l.keyAt(order[0]), skip), uint64(0)
+	inAll, inAny := ^uint64(0), uint64(0)
+	entries, stride := l.entries.Data, l.lister.Entry.Bytes
 	for i, index := range order {
-		word := prefix(*l.keyAt(index), skip)
-		differences |= word ^ first
+		key := alloc.AsBytes(*(*string)(unsafe.Add(entries, uintptr(index)*stride))) // as keyAt
+		var word uint64
+		if rest := len(key) - skip; rest >= 4 {
+			second := min(rest-4, 4)
+			word = uint64(binary.BigEndian.Uint32(key[skip:]))<<32 | uint64(binary.BigEndian.Uint32(key[skip+second:]))<<(uint(32-8*second)&63)
+		} else if rest > 0 {
+			word = uint64(key[skip])<<56 | uint64(key[skip+rest/2])<<(uint(56-rest/2*8)&63) | uint64(key[len(key)-1])<<(uint(64-8*rest)&63)
+		}
+		inAll, inAny = inAll&word, inAny|word
 		order[i] = word&^indexMask | index
 	}
-	if common := bits.LeadingZeros64(differences) / 8; common >= 5 {
+	if common := bits.LeadingZeros64(inAll^inAny) / 8; common >= 5 {
 		for i := range order {
 			order[i] &= indexMask
 		}
 		l.sort(order, skip+common)
 		return
 	}
-	l.spare = slices.Grow(l.spare[:0], len(order))
-	sortWords(order, l.spare[:len(order)])
-	for start := 0; start < len(order); {
-		end, first := start+1, order[start]
-		order[start] &= indexMask
-		for ; end < len(order) && order[end]^first <= indexMask; end++ {
-			order[end] &= indexMask
-		}
-		if end-start > 1 {
-			l.sort(order[start:end], skip+8-indexBytes)
-		}
-		start = end
+	if len(order) <= rankedAtMost {
+		rankWords(order)
+	} else {
+		l.spare = slices.Grow(l.spare[:0], len(order))
+		sortWords(order, l.spare[:len(order)])
 	}
-}
-
-// prefix returns eight bytes of key from skip on, padded with zeros, as an integer
-// that orders as they do.
-func prefix(key string, skip int) uint64 {
-	b := alloc.AsBytes(key)
-	switch rest := len(b) - skip; {
-	case rest <= 0:
-		return 0
-	case len(b) >= 8:
-		from := min(skip, len(b)-8)
-		return binary.BigEndian.Uint64(b[from:]) << (8 * uint(skip-from) & 63)
-	case rest >= 4:
-		return uint64(binary.BigEndian.Uint32(b[skip:]))<<32 | uint64(binary.BigEndian.Uint32(b[len(b)-4:]))<<(uint(64-8*rest)&63)
-	default:
-		return uint64(b[skip])<<56 | uint64(b[skip+rest/2])<<(uint(56-rest/2*8)&63) | uint64(b[len(b)-1])<<(uint(64-8*rest)&63)
+	start, previous := 0, order[0]
+	for i, word := range order {
+		if word^previous > indexMask {
+			if i-start > 1 {
+				l.sort(order[start:i], skip+8-indexBytes)
+			}
+			start = i
+		}
+		order[i], previous = word&indexMask, word
+	}
+	if len(order)-start > 1 {
+		l.sort(order[start:], skip+8-indexBytes)
 	}
 }
 

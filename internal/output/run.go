@@ -112,6 +112,20 @@ func (l *Listings) CloseFrom(level, slot int) {
 	}
 }
 
+// Reuse is like CloseFrom, but if the outermost of those listings came from ls, it
+// returns that one for [mapio.Listing.Relist]. Neighbours often have one type.
+func (l *Listings) Reuse(level, slot int, ls *mapio.Lister) *mapio.Listing {
+	l.CloseFrom(level, slot+1)
+	if n := len(*l) - 1; n >= 0 && (*l)[n].position == level*jit.FrameSlots+slot {
+		listing := (*l)[n].Listing
+		if (*l)[n], *l = (openListing{}), (*l)[:n]; listing.Of(ls) {
+			return listing
+		}
+		listing.Release()
+	}
+	return nil
+}
+
 // Open hands a listing to the code whose [MapSlots] start at the given place.
 func (l *Listings) Open(m *jit.Machine, level, slot int, listing *mapio.Listing) {
 	*l = append(*l, openListing{listing, level*jit.FrameSlots + slot})
