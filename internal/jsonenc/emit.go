@@ -129,8 +129,11 @@ func (e *emitter) body(v place) {
 	switch k := v.kind; {
 	case !v.compiles():
 		e.Flush()
-		done := e.Label()
-		_, address := e.newSite((*Encoder).serveValue, v.site(), done, done)
+		done, serve := e.Label(), (*Encoder).serveValue
+		if v.json.Exists() || v.text.Exists() {
+			serve = (*Encoder).serveMethod
+		}
+		_, address := e.newSite(serve, v.site(), done, done)
 		e.Exit(address)
 		e.Bind(done)
 		e.Used = 0

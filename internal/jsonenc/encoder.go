@@ -80,7 +80,7 @@ func (e *Encoder) Encode(v any, o *Options) error {
 			addRoot(key, v, o)
 		}
 	}
-	e.listings.CloseFrom(0, 0)
+	e.listings.Finish()
 	e.pins.Release()
 	e.Trim()
 	e.options.Funcs, e.word, e.visiting, e.level, e.depth = nil, nil, nil, 0, 0

@@ -103,6 +103,11 @@ func (n *node) whenNil() string {
 }
 
 func (e *Encoder) quote(s string, escapeHTML bool) {
+	if len(s) <= shortText {
+		e.Out.Reserve(maxEscape*shortText + len(`""`))
+		e.Out.B = jsonwire.AppendQuoted(e.Out.B, s, escapeHTML)
+		return
+	}
 	e.write(`"`)
 	e.escape(s, escapeHTML)
 	e.write(`"`)

@@ -105,6 +105,15 @@ func (e *Encoder) serveValue(x exit) (uintptr, error) {
 	return x.Next, e.engine(x, func() error { return e.interpret(x.node, x.target()) })
 }
 
+// serveMethod is serveValue for a concrete type with a marshal method, which has
+// nothing within it.
+func (e *Encoder) serveMethod(x exit) (uintptr, error) {
+	mark := e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base)
+	err := e.method(x.node, x.target())
+	e.pins.Resume(mark)
+	return x.Next, err
+}
+
 // serveOmit decides whether a field is written (Retry) or left out (Next).
 func (e *Encoder) serveOmit(x exit) (uintptr, error) {
 	pc := x.Retry
@@ -125,7 +134,7 @@ func (e *Encoder) serveText(x exit) (uintptr, error) {
 
 // escape writes the content of a string. The kernel takes it in pieces.
 func (e *Encoder) escape(s string, escapeHTML bool) {
-	if !e.generated || len(s) <= shortText {
+	if !e.generated {
 		e.Out.Reserve(len(s))
 		e.Out.B = jsonwire.AppendEscaped(e.Out.B, s, escapeHTML)
 		return

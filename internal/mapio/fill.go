@@ -19,10 +19,11 @@ type native struct {
 	mapType reflect.Type
 	fill    func(m, entries unsafe.Pointer, n int) int
 	list    func(m unsafe.Pointer, l *Listing)
+	clear   func(entries *plan.Slice)
 }
 
 func nativeFor[V any]() native {
-	return native{reflect.TypeFor[map[string]V](), fillNative[V], listNative[V]}
+	return native{reflect.TypeFor[map[string]V](), fillNative[V], listNative[V], clearNative[V]}
 }
 
 var natives = [...]native{

@@ -136,15 +136,26 @@ func (l *Listing) listByReflection(m reflect.Value) (err error) {
 	return nil
 }
 
+// Clear drops the entries, and reports whether the listing is small enough to keep.
+func (l *Listing) Clear() bool {
+	if l.entries.Cap > keptEntries {
+		return false
+	}
+	l.entries.Len, l.stale = max(l.entries.Len, l.stale), 0
+	if ls := l.lister; ls.native.clear != nil {
+		ls.native.clear(&l.entries)
+	} else {
+		ls.entries.ValueAt(unsafe.Pointer(&l.entries)).Clear()
+	}
+	l.entries.Len = 0
+	return true
+}
+
+func clearNative[V any](entries *plan.Slice) { clear(*(*[]entry[string, V])(unsafe.Pointer(entries))) }
+
 // Release ends the use of the listing and of its keys.
 func (l *Listing) Release() {
-	if l.entries.Cap <= keptEntries {
-		if l.entries.Len, l.stale = max(l.entries.Len, l.stale), 0; l.entries.Len <= 8 {
-			l.lister.Entry.Clear(l.entries.Data, l.entries.Len)
-		} else {
-			l.lister.entries.ValueAt(unsafe.Pointer(&l.entries)).Clear()
-		}
-		l.entries.Len, l.text = 0, l.text[:0]
+	if l.Clear() {
 		l.lister.listings.Put(l)
 	}
 }

@@ -56,12 +56,10 @@ func (l *Listing) sort(order []uint64, skip int) {
 		l.sort(order, skip+common)
 		return
 	}
-	if len(order) <= rankedAtMost {
-		rankWords(order)
-	} else {
-		l.spare = slices.Grow(l.spare[:0], len(order))
-		sortWords(order, l.spare[:len(order)])
+	if len(order) > len(l.spare) {
+		l.spare = make([]uint64, len(order))
 	}
+	sortWords(order, l.spare)
 	start, previous := 0, order[0]
 	for i, word := range order {
 		if word^previous > indexMask {
@@ -78,9 +76,8 @@ func (l *Listing) sort(order []uint64, skip int) {
 }
 
 // rankWords puts each word at the index that is the count of smaller ones.
-func rankWords(words []uint64) {
-	var saved [rankedAtMost]uint64
-	others := saved[:len(words)]
+func rankWords(words, others []uint64) {
+	others = others[:len(words)]
 	for i, w := range words {
 		others[i] = ^w
 	}
@@ -107,7 +104,7 @@ func rankWords(words []uint64) {
 func sortWords(words, spare []uint64) {
 	spare = spare[:len(words)]
 	if len(words) <= rankedAtMost {
-		rankWords(words)
+		rankWords(words, spare)
 		return
 	}
 	half := len(words) / 2

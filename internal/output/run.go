@@ -126,6 +126,15 @@ func (l *Listings) Reuse(level, slot int, ls *mapio.Lister) *mapio.Listing {
 	return nil
 }
 
+// Finish ends a call. The outermost listing stays, empty, for Reuse in the next one.
+func (l *Listings) Finish() {
+	if len(*l) > 0 {
+		if l.CloseFrom(0, (*l)[0].position+1); !(*l)[0].Clear() {
+			l.CloseFrom(0, 0)
+		}
+	}
+}
+
 // Open hands a listing to the code whose [MapSlots] start at the given place.
 func (l *Listings) Open(m *jit.Machine, level, slot int, listing *mapio.Listing) {
 	*l = append(*l, openListing{listing, level*jit.FrameSlots + slot})
