@@ -39,7 +39,7 @@ type decoder struct {
 	scratch   []byte
 	long      alloc.Buffer // a string that outgrew its chunk
 	exit      exit
-	exits     int
+	tally     jit.Tally
 	snapshot  [maxSnapshot / unsafe.Sizeof(uintptr(0))]uintptr
 }
 
@@ -177,14 +177,11 @@ func (d *machine) release() {
 	}
 }
 
-// CountExits decodes like [Unmarshal] with default options, and returns how often
-// generated code returned to Go. That is 0 if the Go engine did the work.
-func CountExits(data []byte, v any) (int, error) {
-	d := machines.Get().(*machine)
-	defer machines.Put(d)
-	d.exits = 0
+// Tally decodes like [Unmarshal] with default options, and counts the exits.
+func Tally(data []byte, v any) (jit.Tally, error) {
+	d := new(machine)
 	_, err := d.decode(data, v, &Options{MaxDepth: jsonwire.MaxDepth}, whole)
-	return d.exits, err
+	return d.tally, err
 }
 
 func pointerAt(p unsafe.Pointer) *unsafe.Pointer { return (*unsafe.Pointer)(p) }

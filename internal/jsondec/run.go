@@ -62,7 +62,7 @@ func (d *machine) run(n *node, p unsafe.Pointer, declared *node) error {
 		d.Seek(d.pos)
 		s := (*site)(d.Run(pc))
 		d.pos = d.Pos()
-		d.exits++
+		d.tally.Exits++
 		if s == nil {
 			runtime.KeepAlive(p)
 			return nil
@@ -85,6 +85,7 @@ func (d *machine) run(n *node, p unsafe.Pointer, declared *node) error {
 
 // engine runs decode, a step of the Go engine, within the scopes of an exit.
 func (d *machine) engine(x *exit, decode func() error) error {
+	d.tally.Declined++
 	saved, level := *x, d.level
 	d.path, d.level = append(d.path, step{site: x.site, level: x.level}), x.level+1
 	err := decode()

@@ -33,8 +33,7 @@ type Encoder struct {
 	source   *byte          // the text that a thunk is reading
 	listings output.Listings
 	scratch  []byte
-	// Exits counts how often generated code has returned to Go.
-	Exits int
+	tally    jit.Tally
 }
 
 var encoders = sync.Pool{New: func() any { return new(Encoder) }}
@@ -118,6 +117,13 @@ func Marshal(dst []byte, v any, o *Options) ([]byte, error) {
 	}
 	e.Release()
 	return dst, err
+}
+
+// Tally encodes v with default options, and counts the exits.
+func Tally(v any) (jit.Tally, error) {
+	e := new(Encoder)
+	err := e.Encode(v, &Options{})
+	return e.tally, err
 }
 
 // Indent swaps the output for the same value set out on lines.

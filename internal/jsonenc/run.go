@@ -56,7 +56,7 @@ func (e *Encoder) step(pc uintptr) *site {
 	output.Aim(&e.Machine.Machine, &e.Out, 0)
 	s := (*site)(e.Run(pc))
 	output.Collect(&e.Machine.Machine, &e.Out)
-	e.Exits++
+	e.tally.Exits++
 	return s
 }
 
@@ -77,6 +77,7 @@ func (e *Encoder) serve(s *site) error {
 
 // engine runs step, which may reach user code, at the depth of an exit.
 func (e *Encoder) engine(x exit, step func() error) error {
+	e.tally.Declined++
 	mark, level, depthBefore := e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base), e.level, e.depth
 	e.level, e.depth = x.level+1, depth(e.Frame(x.level).Depth)+x.depth
 	err := step()

@@ -1,0 +1,78 @@
+package json_test
+
+import (
+	"bytes"
+	"runtime"
+	"sync"
+	"testing"
+	"weak"
+
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jsondec"
+	"github.com/mach/mach/internal/jsonenc"
+	"github.com/mach/mach/internal/testkit"
+	"github.com/mach/mach/json"
+)
+
+// A map costs one exit. Beyond that an exit may come only now and then, for memory or
+// for preemption, and the engine may take only the rare number that a kernel declines.
+func TestGeneratedCodeDoesTheWork(t *testing.T) {
+	testkit.NeedGenerated(t)
+	for _, file := range testkit.Corpus(t) {
+		check := func(what string, tally jit.Tally, err error, maps int) {
+			most, mostDeclined := maps+len(file.Data)/400+50, len(file.Data)/10000
+			if err != nil || tally.Exits == 0 || tally.Exits > most || tally.Declined > mostDeclined {
+				t.Errorf("%s, %s: %+v, error %v; want 1 to %d exits and at most %d declined", file.Name, what, tally, err, most, mostDeclined)
+			}
+		}
+		maps := bytes.Count(file.Data, []byte("{"))
+		var tree any
+		tally, err := jsondec.Tally(file.Data, &tree)
+		check("into any", tally, err, maps)
+		tally, err = jsonenc.Tally(tree)
+		check("from any", tally, err, maps)
+		tally, err = jsondec.Tally(append(append([]byte(`{"unknown":`), file.Data...), '}'), new(struct{ A int }))
+		check("skipped", tally, err, 0)
+	}
+}
+
+// dropper and witness stand before and after a long stretch without user code.
+type (
+	dropper struct{ drop func() }
+	witness struct{ look func() }
+	orphan  struct {
+		First dropper
+		Bulk  []int
+		Last  witness
+	}
+)
+
+func (d dropper) MarshalJSON() ([]byte, error) { d.drop(); return []byte("0"), nil }
+func (w witness) MarshalJSON() ([]byte, error) { w.look(); return []byte("0"), nil }
+
+func TestValueOutlivesItsLastReference(t *testing.T) {
+	testkit.NeedGenerated(t)
+	parent := &struct{ Child *orphan }{&orphan{Bulk: make([]int, 4<<20)}}
+	child, collected := weak.Make(parent.Child), true
+	parent.Child.First.drop = func() { parent.Child = nil }
+	parent.Child.Last.look = func() { collected = child.Value() == nil }
+
+	var collector sync.WaitGroup
+	done := make(chan struct{})
+	collector.Go(func() {
+		for {
+			select {
+			case <-done:
+				return
+			default:
+				runtime.GC()
+			}
+		}
+	})
+	_, err := json.Marshal(parent)
+	close(done)
+	collector.Wait()
+	if err != nil || collected {
+		t.Errorf("error %v; collected while being encoded: %v", err, collected)
+	}
+}
