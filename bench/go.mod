@@ -3,6 +3,7 @@ module github.com/mach/mach/bench
 go 1.26.0
 
 require (
+	github.com/buger/jsonparser v1.8.0
 	github.com/bytedance/sonic v1.16.0
 	github.com/goccy/go-json v0.12.0
 	github.com/json-iterator/go v1.1.12
@@ -10,6 +11,7 @@ require (
 	github.com/mach/mach v0.0.0
 	github.com/segmentio/encoding v0.5.4
 	github.com/tidwall/gjson v1.22.1
+	github.com/tidwall/sjson v1.2.12
 	github.com/valyala/fastjson v1.6.10
 )
 

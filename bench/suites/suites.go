@@ -22,7 +22,7 @@ func All(dir cases.Testdata) []harness.Suite {
 	startup := suite("startup", "the first call in a new process", firstCalls(dir))
 	startup.Baseline = sonicStd.name
 
-	return []harness.Suite{
+	return slices.Concat([]harness.Suite{
 		suite("decode", "Unmarshal into structs",
 			each(typed, decoding, everyone),
 			weighted(harness.WorstOnly, each(cases.DecodeVariations(), decoding, everyone)),
@@ -44,7 +44,7 @@ func All(dir cases.Testdata) []harness.Suite {
 			bothWays(typed, machFast, std.as(harness.Shown), sonicDefault, sonicShared)),
 		suite("unseen", "shapes that nothing is tuned to", bothWays(cases.Unseen(), everyone...)),
 		gobSuite(dir),
-	}
+	}, astSuites(dir))
 }
 
 func suite(name, about string, lists ...[]harness.Case) harness.Suite {
