@@ -260,6 +260,7 @@ var cases = map[Op]func(*picker){
 	},
 	OpNeg:           unaryCase((*Builder).Neg),
 	OpClearLowest:   unaryCase((*Builder).ClearLowest),
+	OpPrefixXor:     unaryCase((*Builder).PrefixXor),
 	OpTrailingZeros: unaryCase((*Builder).TrailingZeros),
 	OpLeadingZeros:  unaryCase((*Builder).LeadingZeros),
 	OpOnesCount:     unaryCase((*Builder).OnesCount),

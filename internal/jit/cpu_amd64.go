@@ -18,7 +18,7 @@ func lower(p ir.Program, origin uintptr) ir.Image { return amd64.Lower(p, origin
 
 func missingCPU() string {
 	// x/sys/cpu does not report LZCNT, which every CPU with BMI2 has.
-	if x := &cpu.X86; x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT {
+	if x := &cpu.X86; x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT && x.HasPCLMULQDQ {
 		return ""
 	}
 	return "the CPU lacks AVX2 or BMI2"

@@ -48,6 +48,7 @@ var mnemonics = map[Op][2]string{
 	OpNeg:           {"neg", "neg"},
 	OpLowBits:       {"bzhi", "lsl bic"},
 	OpClearLowest:   {"blsr", "sub and"},
+	OpPrefixXor:     {"vmovq vpclmullqlqdq", "eor"},
 	OpTrailingZeros: {"tzcnt", "rbit clz"},
 	OpLeadingZeros:  {"lzcnt", "clz"},
 	OpOnesCount:     {"popcnt", "fmov cnt addv"},

@@ -116,20 +116,26 @@ func choose(first bool, x, y uint64) uint64 {
 }
 
 var integerMeaning = map[Op]func(x, y uint64) uint64{
-	OpMov:           func(x, _ uint64) uint64 { return x },
-	OpAdd:           func(x, y uint64) uint64 { return x + y },
-	OpSub:           func(x, y uint64) uint64 { return x - y },
-	OpMul:           func(x, y uint64) uint64 { return x * y },
-	OpAnd:           func(x, y uint64) uint64 { return x & y },
-	OpAndNot:        func(x, y uint64) uint64 { return x &^ y },
-	OpOr:            func(x, y uint64) uint64 { return x | y },
-	OpXor:           func(x, y uint64) uint64 { return x ^ y },
-	OpShl:           func(x, y uint64) uint64 { return x << (y & 63) },
-	OpShr:           func(x, y uint64) uint64 { return x >> (y & 63) },
-	OpSar:           func(x, y uint64) uint64 { return uint64(int64(x) >> (y & 63)) },
-	OpNeg:           func(x, _ uint64) uint64 { return -x },
-	OpLowBits:       func(x, y uint64) uint64 { return x & (1<<y - 1) },
-	OpClearLowest:   func(x, _ uint64) uint64 { return x & (x - 1) },
+	OpMov:         func(x, _ uint64) uint64 { return x },
+	OpAdd:         func(x, y uint64) uint64 { return x + y },
+	OpSub:         func(x, y uint64) uint64 { return x - y },
+	OpMul:         func(x, y uint64) uint64 { return x * y },
+	OpAnd:         func(x, y uint64) uint64 { return x & y },
+	OpAndNot:      func(x, y uint64) uint64 { return x &^ y },
+	OpOr:          func(x, y uint64) uint64 { return x | y },
+	OpXor:         func(x, y uint64) uint64 { return x ^ y },
+	OpShl:         func(x, y uint64) uint64 { return x << (y & 63) },
+	OpShr:         func(x, y uint64) uint64 { return x >> (y & 63) },
+	OpSar:         func(x, y uint64) uint64 { return uint64(int64(x) >> (y & 63)) },
+	OpNeg:         func(x, _ uint64) uint64 { return -x },
+	OpLowBits:     func(x, y uint64) uint64 { return x & (1<<y - 1) },
+	OpClearLowest: func(x, _ uint64) uint64 { return x & (x - 1) },
+	OpPrefixXor: func(x, _ uint64) (parities uint64) {
+		for ; x != 0; x <<= 1 {
+			parities ^= x
+		}
+		return parities
+	},
 	OpTrailingZeros: func(x, _ uint64) uint64 { return uint64(bits.TrailingZeros64(x)) },
 	OpLeadingZeros:  func(x, _ uint64) uint64 { return uint64(bits.LeadingZeros64(x)) },
 	OpOnesCount:     func(x, _ uint64) uint64 { return uint64(bits.OnesCount64(x)) },

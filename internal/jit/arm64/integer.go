@@ -60,6 +60,10 @@ func (a *assembler) integer(in *ir.Instr) bool {
 	case ir.OpClearLowest:
 		a.addNumber(scratchY, gpr(in.X), -1, scratchY)
 		a.emit(three(andReg, d, gpr(in.X), scratchY))
+	case ir.OpPrefixXor:
+		for shift, x := 1, gpr(in.X); shift < 64; shift, x = 2*shift, d {
+			a.emit(shifted(eorReg, d, x, x, shift))
+		}
 	case ir.OpTrailingZeros:
 		a.trailingZeros(d, gpr(in.X))
 	case ir.OpLeadingZeros:

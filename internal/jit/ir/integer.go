@@ -22,6 +22,7 @@ const (
 	OpNeg           Op = "neg"
 	OpLowBits       Op = "low.bits"
 	OpClearLowest   Op = "clear.lowest"
+	OpPrefixXor     Op = "prefix.xor"
 	OpTrailingZeros Op = "trailing.zeros"
 	OpLeadingZeros  Op = "leading.zeros"
 	OpOnesCount     Op = "ones.count"
@@ -91,6 +92,9 @@ func (b *Builder) LowBits(d, x, n Reg) { b.op(OpLowBits, d, x, n) }
 
 // ClearLowest sets d to x & (x-1).
 func (b *Builder) ClearLowest(d, x Reg) { b.op(OpClearLowest, d, x, nil) }
+
+// PrefixXor sets each bit of d to the parity of the bits of x up to and including it.
+func (b *Builder) PrefixXor(d, x Reg) { b.op(OpPrefixXor, d, x, nil) }
 
 // TrailingZeros counts as [math/bits.TrailingZeros64] does.
 func (b *Builder) TrailingZeros(d, x Reg) { b.op(OpTrailingZeros, d, x, nil) }
