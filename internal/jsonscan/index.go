@@ -39,6 +39,9 @@ func (t *Token) End() int { return int(t.tail) }
 // Span returns how many tokens the value that begins with t has.
 func (t *Token) Span() int { return max(1, -int(t.tail)) }
 
+// Opens reports whether t is an opening bracket.
+func (t *Token) Opens() bool { return t.tail < 0 }
+
 // Plain reports whether a string is known to be ASCII without escapes.
 func (t *Token) Plain() bool { return t.Start < notPlain }
 

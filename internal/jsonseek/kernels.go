@@ -11,7 +11,8 @@ import (
 // kernels are the generated twins of the loops in seeker.go. Each goes as far as
 // the text is ordinary and below Limit, and then names a [stop] for Go to go on from.
 type kernels struct {
-	members  jit.Routine // from a member's value to the next key that passes the filter
+	keys     jit.Routine // from a key to the next one that passes the filter
+	members  jit.Routine // likewise from a member's value
 	elements jit.Routine // from an element over as many as are wanted
 	rest     jit.Routine // from within a container to its end
 }
@@ -42,24 +43,36 @@ const (
 // blockSize is how many bytes of a container are taken at once, a bit for each.
 const blockSize = 64
 
-var compiled = sync.OnceValue(func() *kernels {
-	k := new(kernels)
-	if !jit.Kernels("json seek", func(e *jit.Emitter) { emitKernels(e, k) }) {
-		return nil
-	}
-	return k
-})
+// While a mirror is on, these have the address of the next byte to copy, and how
+// far from that its copy goes.
+const mirrorNext, mirrorDistance = 0, 8
+
+// straddles is where a kernel notes that an escape ends in the next block.
+var straddles = jit.ScratchAt(16)
+
+var plainKernels, mirroringKernels = compileOnce(false), compileOnce(true)
+
+func compileOnce(mirrors bool) func() *kernels {
+	return sync.OnceValue(func() *kernels {
+		k := new(kernels)
+		if !jit.Kernels("json seek", func(e *jit.Emitter) { emitKernels(e, k, mirrors) }) {
+			return nil
+		}
+		return k
+	})
+}
 
 type emitter struct {
 	*jit.Emitter
+	mirrors, countsElements                   bool
 	t, u, quotes, opens, closes               Reg
 	quote, backslash, caseBit, opener, closer Vec
 	stop                                      [stops]Label
 }
 
-func emitKernels(e *jit.Emitter, k *kernels) {
+func emitKernels(e *jit.Emitter, k *kernels, mirrors bool) {
 	g := &emitter{
-		Emitter: e, t: e.Temp(), u: e.Temp(), quotes: e.Temp(), opens: e.Temp(), closes: e.Temp(),
+		Emitter: e, mirrors: mirrors, t: e.Temp(), u: e.Temp(), quotes: e.Temp(), opens: e.Temp(), closes: e.Temp(),
 		quote: e.Vec(), backslash: e.Vec(), caseBit: e.Vec(), opener: e.Vec(), closer: e.Vec(),
 	}
 	for s := range stops {
@@ -71,15 +84,23 @@ func emitKernels(e *jit.Emitter, k *kernels) {
 			e.Exit(Imm(0))
 		})
 	}
-	e.Define(&k.members, "json seek member", func() {
+	value := e.Label()
+	e.Define(&k.keys, "json seek key", func() {
 		g.constants()
 		next := g.Here()
+		g.key()
+		g.Bind(value)
 		g.value()
 		g.comma()
-		g.key()
 		g.Jump(next)
 	})
+	e.Define(&k.members, "json seek member", func() {
+		g.constants()
+		g.Jump(value)
+	})
 	e.Define(&k.elements, "json seek element", func() {
+		g.countsElements = true
+		defer func() { g.countsElements = false }()
 		g.constants()
 		next := g.Here()
 		g.value()
@@ -241,6 +262,9 @@ func (g *emitter) container(done Label) {
 
 	g.If(Cursor, AboveEq, Limit, decline)
 	next := g.Here()
+	if g.mirrors {
+		g.mirror(flags)
+	}
 	for i, text := range block {
 		g.VMov(text, At(Cursor, i*g.Width))
 		if i == 0 {
@@ -261,9 +285,9 @@ func (g *emitter) container(done Label) {
 		g.fillStrings()
 		g.AndNot(g.t, starts, g.quotes)
 		g.If(g.t, NE, Imm(0), decline)
-		g.Shr(mark, starts, Imm(63)) // an escape that ends in the next block is consumed now
+		g.Store(straddles, starts)
 		brackets()
-		g.Rarely(mark, NE, Imm(0), func() { g.Add(Cursor, Cursor, Imm(1)) })
+		g.Rarely(straddles, LT, Imm(0), func() { g.Add(Cursor, Cursor, Imm(1)) })
 		g.If(Cursor, Below, Limit, next)
 		g.Jump(decline)
 	}))
@@ -273,16 +297,23 @@ func (g *emitter) container(done Label) {
 	g.Jump(decline)
 }
 
+// mirror copies one more block, unless that would get ahead of Cursor.
+func (g *emitter) mirror(v Vec) {
+	g.Mov(g.t, jit.ScratchAt(mirrorNext))
+	g.When(g.t, BelowEq, Cursor, func() {
+		g.Mov(g.u, jit.ScratchAt(mirrorDistance))
+		for i := 0; i < blockSize; i += g.Width {
+			g.VMov(v, At(g.t, i))
+			g.VStore(At(g.t, i).Plus(g.u, 1), v)
+		}
+		g.Add(g.t, g.t, Imm(blockSize))
+		g.Store(jit.ScratchAt(mirrorNext), g.t)
+	})
+}
+
 // fillStrings turns the mask of quotes into that of the bytes within strings.
 func (g *emitter) fillStrings() {
-	for n := 1; n < blockSize; n *= 2 {
-		if n == 1 {
-			g.Add(g.t, g.quotes, g.quotes)
-		} else {
-			g.Shl(g.t, g.quotes, Imm(n))
-		}
-		g.Xor(g.quotes, g.quotes, g.t)
-	}
+	g.PrefixXor(g.quotes, g.quotes)
 	g.Xor(g.quotes, g.quotes, inString)
 }
 
@@ -290,34 +321,53 @@ func (g *emitter) fillStrings() {
 // moves Cursor past the last bracket and goes to done.
 func (g *emitter) count(done, tooDeep Label) {
 	counted := g.Label()
-	// A bracket that directly follows an opening one cannot be the last. The borrow
-	// from each opening bracket runs to the next bracket, which picks those out.
-	g.Or(g.u, g.opens, g.closes)
-	g.Add(g.t, g.opens, g.opens)
-	g.Sub(g.t, g.u, g.t)
-	g.And(g.u, g.t, g.closes)
 	g.OnesCount(g.t, g.opens)
+	g.OnesCount(g.u, g.closes)
 	g.Add(g.t, g.t, depth)
 	g.If(g.t, GT, deepest, tooDeep)
-	g.OnesCount(g.u, g.u)
 	g.If(g.u, AboveEq, depth, g.Cold(func() {
-		each := g.Here()
-		g.TrailingZeros(g.u, g.closes)
-		g.LowBits(g.t, g.opens, g.u)
-		g.OnesCount(g.t, g.t)
-		g.Sub(depth, depth, Imm(1))
-		g.Add(g.t, g.t, depth)
-		g.When(g.t, EQ, Imm(0), func() {
-			g.Lea(Cursor, At(Cursor, 1).Plus(g.u, 1))
-			g.Jump(done)
+		// A bracket that directly follows an opening one cannot be the last. The borrow
+		// from each opening bracket runs to the next bracket, which picks those out.
+		spare := mark
+		g.Sub(g.t, g.t, g.u)
+		g.Or(g.u, g.opens, g.closes)
+		g.Add(spare, g.opens, g.opens)
+		g.Sub(g.u, g.u, spare)
+		g.And(g.u, g.u, g.closes)
+		g.OnesCount(g.u, g.u)
+		g.When(g.u, AboveEq, depth, func() {
+			each := g.Here()
+			g.TrailingZeros(g.u, g.closes)
+			g.LowBits(spare, g.opens, g.u)
+			g.OnesCount(spare, spare)
+			g.Sub(depth, depth, Imm(1))
+			g.Add(spare, spare, depth)
+			g.When(spare, EQ, Imm(0), func() { g.lastBracket(g.u, spare, done) })
+			g.ClearLowest(g.closes, g.closes)
+			g.If(g.closes, NE, Imm(0), each)
 		})
-		g.ClearLowest(g.closes, g.closes)
-		g.If(g.closes, NE, Imm(0), each)
-		g.OnesCount(g.t, g.opens)
-		g.Add(depth, depth, g.t)
+		g.Mov(depth, g.t)
 		g.Jump(counted)
 	}))
-	g.OnesCount(g.u, g.closes)
 	g.Sub(depth, g.t, g.u)
 	g.Bind(counted)
+}
+
+// lastBracket ends a value at an index of the block and goes to done. If another
+// element to skip opens at once within the block, it counts that and runs on instead.
+func (g *emitter) lastBracket(index, t Reg, done Label) {
+	leave, stay := g.Label(), g.Label()
+	if g.countsElements {
+		g.If(wanted, EQ, Imm(1), leave)
+		g.If(index, AboveEq, Imm(blockSize-len(",{")), leave)
+		g.Mov(t, At(Cursor, 1).Plus(index, 1).Sized(2))
+		g.Or(t, t, Imm(('['^'{')<<8))
+		g.If(t, NE, Text(",{"), leave)
+		g.Sub(wanted, wanted, Imm(1))
+		g.Jump(stay)
+	}
+	g.Bind(leave)
+	g.Lea(Cursor, At(Cursor, 1).Plus(index, 1))
+	g.Jump(done)
+	g.Bind(stay)
 }

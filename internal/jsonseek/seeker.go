@@ -5,6 +5,7 @@ package jsonseek
 
 import (
 	"bytes"
+	"encoding/binary"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
@@ -37,6 +38,9 @@ type Seeker struct {
 	// Depth is the number of containers around the values being skipped.
 	Depth int
 
+	code    *kernels // nil if Go does everything
+	inPlace int      // how far Limit may be
+	mirror  []byte   // keeps the memory that generated code copies to
 	machine jit.Machine
 }
 
@@ -50,7 +54,38 @@ func (s *Seeker) Reset(data []byte) {
 	if neverSet {
 		escaped = data // keeps the callers' text off their stacks, which may move
 	}
-	s.Data, s.Depth = data, 0
+	s.Data, s.Depth, s.code = data, 0, nil
+	if jit.Enabled() {
+		s.code, s.inPlace = plainKernels(), jsonscan.InPlace(data)
+	}
+}
+
+// MirrorSlack is the room that a mirror needs beyond the text.
+const MirrorSlack = blockSize
+
+// StartMirror lets the seeker copy the text from pos on to dst while it skips, so that
+// the wait for memory and the work overlap. dst must have room for all of that and
+// [MirrorSlack], any of which may be overwritten.
+func (s *Seeker) StartMirror(dst []byte, pos int) {
+	if s.code == nil || len(dst) < len(s.Data)-pos+MirrorSlack || mirroringKernels() == nil {
+		return
+	}
+	if neverSet {
+		escaped = dst
+	}
+	s.code, s.mirror = mirroringKernels(), dst
+	next := s.origin() + uintptr(pos)
+	binary.LittleEndian.PutUint64(s.machine.Scratch[mirrorNext:], uint64(next))
+	binary.LittleEndian.PutUint64(s.machine.Scratch[mirrorDistance:], uint64(uintptr(unsafe.Pointer(&dst[0]))-next))
+}
+
+// Mirroring reports whether a mirror is on.
+func (s *Seeker) Mirroring() bool { return s.mirror != nil }
+
+// StopMirror ends a mirror that is on, and returns the offset up to which it has copied.
+func (s *Seeker) StopMirror() int {
+	s.code, s.mirror = plainKernels(), nil
+	return int(uintptr(binary.LittleEndian.Uint64(s.machine.Scratch[mirrorNext:])) - s.origin())
 }
 
 // Filter is a set of keys that may hold some more than were added.
@@ -100,47 +135,55 @@ func (s *Seeker) Item(pos int, closer byte) (int, Status) {
 // NextMember is like [Seeker.Item] for the next member whose key may be in keys. If
 // there is none, the closing bracket is at the result's Start.
 func (s *Seeker) NextMember(pos int, keys Filter) (Member, Status) {
-	data := s.Data
-	start, status := s.Item(pos, '}')
-	for status == Found {
-		if start >= len(data) || data[start] != '"' {
-			return Member{}, Failed
+	s.machine.Regs[wanted] = uintptr(keys)
+	for pos != Malformed {
+		start, status := s.Item(pos, '}')
+		if status != Found {
+			return Member{Start: start}, status
 		}
-		end := jsonwire.ASCIIEnd(data, start+1) + 1
-		plain := end <= len(data) && data[end-1] == '"'
-		if !plain {
-			var valid bool
-			if end, valid = jsonwire.ScalarEnd(data, start); !valid {
-				return Member{}, Failed
+		at := atKey
+		if pos = start; s.code != nil {
+			pos, at = s.run(s.code.keys, start, atKey)
+		}
+		for at == atKey {
+			m, ok := s.member(jsonwire.SkipSpace(s.Data, pos))
+			if !ok {
+				return m, Failed
+			}
+			if n := m.KeyEnd - m.Start - 2; !m.Plain || keys&keyBit(n, s.Data[m.Start+1+n/2], s.Data[m.KeyEnd-2]) != 0 {
+				return m, Found
+			}
+			if pos, at = m.Value, atValue; s.code != nil {
+				pos, at = s.run(s.code.members, pos, atValue)
 			}
 		}
-		if pos = jsonwire.SkipSpace(data, end); pos == len(data) || data[pos] != ':' {
-			return Member{}, Failed
+		if at == atWantedValue && pos < len(s.Data) {
+			return Member{s.offset(mark), s.offset(keyEnd), pos, true}, Found
 		}
-		if pos = jsonwire.SkipSpace(data, pos+1); pos == len(data) {
-			return Member{}, Failed
-		}
-		if n := end - start - 2; !plain || keys&keyBit(n, data[start+1+n/2], data[end-2]) != 0 {
-			return Member{start, end, pos, plain}, Found
-		}
-
-		at := atValue
-		if code := generated(); code != nil {
-			s.machine.Regs[wanted] = uintptr(keys)
-			switch pos, at = s.run(code.members, pos); {
-			case at == atWantedValue && pos < len(data):
-				return Member{s.offset(mark), s.offset(keyEnd), pos, true}, Found
-			case at == atKey && pos <= len(data):
-				start = jsonwire.SkipSpace(data, pos)
-				continue
-			}
-		}
-		if pos = s.finishValue(pos, at); pos == Malformed {
-			return Member{}, Failed
-		}
-		start, status = s.Item(pos, '}')
+		pos = s.finishValue(pos, at)
 	}
-	return Member{Start: start}, status
+	return Member{}, Failed
+}
+
+// member reads the key at start and its colon.
+func (s *Seeker) member(start int) (m Member, ok bool) {
+	data := s.Data
+	if start >= len(data) || data[start] != '"' {
+		return m, false
+	}
+	end := jsonwire.ASCIIEnd(data, start+1) + 1
+	plain := end <= len(data) && data[end-1] == '"'
+	if !plain {
+		if end, ok = jsonwire.ScalarEnd(data, start); !ok {
+			return m, false
+		}
+	}
+	colon := jsonwire.SkipSpace(data, end)
+	if colon == len(data) || data[colon] != ':' {
+		return m, false
+	}
+	value := jsonwire.SkipSpace(data, colon+1)
+	return Member{start, end, value, plain}, value < len(data)
 }
 
 // NextElement is like [Seeker.Item], but first skips n elements. It also returns
@@ -151,9 +194,9 @@ func (s *Seeker) NextElement(pos, n int) (next, lacking int, status Status) {
 			return pos, n, status
 		}
 		at := atValue
-		if code := generated(); code != nil {
+		if s.code != nil {
 			s.machine.Regs[wanted] = uintptr(n)
-			pos, at = s.run(code.elements, pos)
+			pos, at = s.run(s.code.elements, pos, atValue)
 			n = int(s.machine.Regs[wanted])
 		}
 		if pos = s.finishValue(pos, at); pos == Malformed {
@@ -183,6 +226,9 @@ func (s *Seeker) ValueEnd(pos int) int {
 	case pos >= len(data):
 		return Malformed
 	case data[pos] == '"':
+		if end := jsonwire.ASCIIEnd(data[:min(len(data), pos+blockSize)], pos+1); end < len(data) && data[end] == '"' {
+			return end + 1
+		}
 		return stringEnd(data, pos+1)
 	case data[pos]|0x20 == '{':
 		return s.containerEnd(pos+1, 1, false)
@@ -230,7 +276,7 @@ func stringEnd(data []byte, start int) int {
 }
 
 func (s *Seeker) containerEnd(pos, open int, quoted bool) int {
-	data, code := s.Data, generated()
+	data, code := s.Data, s.code
 	for pos < len(data) {
 		until := len(data)
 		if code != nil {
@@ -240,7 +286,7 @@ func (s *Seeker) containerEnd(pos, open int, quoted bool) int {
 				regs[inString]--
 			}
 			var at stop
-			if pos, at = s.run(code.rest, pos); at == afterValue && pos <= len(data) {
+			if pos, at = s.run(code.rest, pos, inContainer); at == afterValue && pos <= len(data) {
 				return pos
 			}
 			open, quoted, until = int(regs[depth]), regs[inString] != 0, min(until, pos+blockSize)
@@ -268,19 +314,13 @@ func (s *Seeker) containerEnd(pos, open int, quoted bool) int {
 	return Malformed
 }
 
-func generated() *kernels {
-	if !jit.Enabled() {
-		return nil
-	}
-	return compiled()
-}
-
-// run enters a kernel at pos and returns where it stopped. The kernel may take what
-// follows the text in its last page for text, but then it stops past the end.
-func (s *Seeker) run(kernel jit.Routine, pos int) (int, stop) {
-	limit := min(jsonscan.InPlace(s.Data), pos+stride)
+// run enters a kernel at pos, which is a stop of the kind from, and returns where it
+// stopped. The kernel may take what follows the text in its last page for text, but
+// then it stops past the end.
+func (s *Seeker) run(kernel jit.Routine, pos int, from stop) (int, stop) {
+	limit := min(s.inPlace, pos+stride)
 	if pos >= limit {
-		return pos, atValue
+		return pos, from
 	}
 	regs, origin := &s.machine.Regs, s.origin()
 	regs[ir.Cursor], regs[ir.Limit] = origin+uintptr(pos), origin+uintptr(limit)

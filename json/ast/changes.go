@@ -82,14 +82,12 @@ func (n Node) list() *list {
 	return nil
 }
 
-// edited reports whether the text of a current node may be out of date.
+// edited reports whether the text of n may be out of date.
 func (n Node) edited() bool {
-	if n.tree == nil || n.tree.changes == nil {
-		return false
-	}
-	end := n.tree.after(n.at)
-	return n.tree.changes.next(n.at, end) < end
+	return n.tree != nil && n.tree.changes != nil && n.tree.changedWithin(n.at)
 }
+
+func (t *tree) changedWithin(at int) bool { return t.changes.next(at, t.after(at)) < t.after(at) }
 
 // open returns the list of a current node that is a container of a tree.
 func (n Node) open() *list {

@@ -140,45 +140,49 @@ func (n Node) Get(path ...any) Node {
 		}
 		return n
 	}
+	if t := n.tree; t.changes == nil {
+		at := n.at
+		for i, element := range path {
+			next, first := stepOf(element), t.text[t.tokens[at].Offset()]
+			if !next.enters(first) {
+				return failure(next.failed(i, ErrKind))
+			}
+			if at = t.child(at, first, next); at == noToken {
+				return failure(next.failed(i, ErrNotFound))
+			}
+		}
+		return t.node(at)
+	}
+	return n.getEdited(path)
+}
+
+// getEdited is Get for a tree that has edits, which may lead into other trees.
+func (n Node) getEdited(path []any) Node {
 	for i, element := range path {
 		next := stepOf(element)
 		if n = n.current(); !next.enters(n.text[0]) {
 			return failure(next.failed(i, ErrKind))
 		}
-		if n = n.child(next); !n.Exists() {
+		var inner Node
+		if l := n.list(); l == nil {
+			if at := n.tree.child(n.at, n.text[0], next); at != noToken {
+				inner = n.tree.node(at)
+			}
+		} else if found := l.find(next); found != nil {
+			inner = found.value
+		}
+		if n = inner; !n.Exists() {
 			return failure(next.failed(i, ErrNotFound))
 		}
 	}
 	return n
 }
 
-// child takes a step into a container of a tree, or returns the zero Node.
-func (n Node) child(next step) Node {
-	at := noToken
-	switch l := n.list(); {
-	case l != nil:
-		if found := l.find(next); found != nil {
-			return found.value
-		}
-	case n.text[0] == '{':
-		at = n.tree.member(n.at, next.key)
-	default:
-		at = n.tree.element(n.at, next.index)
-	}
-	if at == noToken {
-		return Node{}
-	}
-	return n.tree.node(at)
-}
-
 // Raw returns the text of the value, or nil if there is none. Unless the value has
 // been edited that is part of the input, so the caller must not change it.
 func (n Node) Raw() []byte {
-	switch n = n.current(); {
-	case !n.Exists():
-		return nil
-	case n.edited():
-		return n.appendTo(make([]byte, 0, len(n.text)))
+	if n.edited() {
+		return n.appendTo(nil)
 	}
 	return alloc.AsBytes(n.text)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jsonseek"
+	"github.com/mach/mach/json"
 )
 
 // String returns a copy of a string's content.
@@ -100,6 +102,11 @@ func (n Node) stringValue() (string, bool) {
 	if n.tree != nil && n.tree.tokens[n.at].Plain() {
 		return strings.Clone(n.text[1 : len(n.text)-1]), true
 	}
+	if len(n.text) > shortString { // worth the set-up of the decoder
+		var text string
+		err := json.UnmarshalString(n.text, &text)
+		return text, err == nil
+	}
 	// Content is seldom longer than its spelling.
 	scratch := make([]byte, 0, len(n.text)-2)
 	if text := unquoted(alloc.AsBytes(n.text), &scratch); len(scratch) == 0 {
@@ -138,14 +145,20 @@ func (n Node) uintValue() (uint64, bool) {
 const uint64Digits = 20
 
 // magnitude returns the value of a number without a sign, if that is a uint64.
-func magnitude(text string) (u uint64, ok bool) {
-	for i := range len(text) {
-		if text[i]-'0' > 9 || i == uint64Digits-1 {
-			return scaledMagnitude(text)
-		}
+func magnitude(text string) (uint64, bool) {
+	if u, rest := leadingDigits(text); rest == "" {
+		return u, text != ""
+	}
+	return scaledMagnitude(text)
+}
+
+// leadingDigits reads as many digits as cannot overflow.
+func leadingDigits(text string) (u uint64, rest string) {
+	i := 0
+	for ; i < min(len(text), uint64Digits-1) && text[i]-'0' <= 9; i++ {
 		u = 10*u + uint64(text[i]-'0')
 	}
-	return u, text != ""
+	return u, text[i:]
 }
 
 // scaledMagnitude is magnitude for any spelling.
@@ -168,14 +181,31 @@ func scaledMagnitude(text string) (uint64, bool) {
 	return u, err == nil
 }
 
+// nearestFloat converts a current node that is a number.
+func (n Node) nearestFloat() (float64, bool) {
+	const exactDigits = 15
+	if len(n.text) <= exactDigits {
+		if u, rest := leadingDigits(n.text); rest == "" {
+			return float64(int64(u)), true
+		}
+	}
+	if n.tree != nil {
+		if f, ok := jsonseek.Float(n.tree.text[n.tree.tokens[n.at].Offset():]); ok {
+			return f, true
+		}
+	}
+	f, err := strconv.ParseFloat(n.text, 64)
+	return f, err == nil
+}
+
 func (n Node) floatValue() (float64, bool) {
 	text := n.number()
 	if text == "" {
 		return 0, false
 	}
-	f, err := strconv.ParseFloat(text, 64)
+	f, ok := n.current().nearestFloat()
 	switch {
-	case err != nil:
+	case !ok:
 		return 0, false
 	case f == 0:
 		_, ok := magnitude(strings.TrimPrefix(text, "-"))

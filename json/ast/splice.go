@@ -21,9 +21,16 @@ type splicer struct {
 	fault   error // nil if the fault is in the text
 }
 
+// mirrorFrom is how much text is worth copying while it is skipped.
+const mirrorFrom = 4 << 10
+
 // splice makes the edits of group in data, which is to go within depth containers.
 func (e *Edits) splice(data []byte, depth int, group []route) ([]byte, error) {
-	s := splicer{Edits: e, out: alloc.Uncleared(len(data) + len(e.text) + e.growth)}
+	slack := 0
+	if len(data) >= mirrorFrom {
+		slack = jsonseek.MirrorSlack
+	}
+	s := splicer{Edits: e, out: alloc.Uncleared(len(data) + len(e.text) + e.growth + slack)}
 	s.Seeker.Reset(data)
 	end := jsonseek.Malformed
 	if pos := jsonwire.SkipSpace(data, 0); pos < len(data) && (data[pos]|0x20 == '{' || validEnd(data, pos, 0) != end) {
@@ -39,7 +46,19 @@ func (e *Edits) splice(data []byte, depth int, group []route) ([]byte, error) {
 	return slices.Clip(s.out), nil // what lies beyond was never cleared
 }
 
+// prepare comes before skipping values that lie within depth containers.
+func (s *splicer) prepare(depth int) {
+	if s.Depth = depth; len(s.Data)-s.copied >= mirrorFrom && !s.Mirroring() {
+		s.StartMirror(s.out[len(s.out):cap(s.out)], s.copied)
+	}
+}
+
+// copyTo must come between skipping and any write to out.
 func (s *splicer) copyTo(pos int) {
+	if s.Mirroring() {
+		n := max(0, min(s.StopMirror(), pos)-s.copied)
+		s.out, s.copied = s.out[:len(s.out)+n], s.copied+n
+	}
 	if pos > s.copied {
 		n := len(s.out)
 		s.out = slices.Grow(s.out, pos-s.copied)[:n+pos-s.copied]
@@ -104,7 +123,7 @@ func (s *splicer) anyValue(pos, depth int, group []route) int {
 			return s.array(pos+1, depth, group)
 		}
 	}
-	s.Depth = depth
+	s.prepare(depth)
 	end := s.ValueEnd(pos)
 	if end == jsonseek.Malformed || !s.setsAny(group) {
 		return end
@@ -125,7 +144,7 @@ func (s *splicer) item(start, pos, depth int, group []route, front *int) int {
 	if !slices.ContainsFunc(group, route.arrived) || s.setsAny(group) {
 		return s.anyValue(pos, depth, group)
 	}
-	s.Depth = depth
+	s.prepare(depth)
 	end := s.ValueEnd(pos)
 	if end == jsonseek.Malformed {
 		return end
@@ -155,7 +174,7 @@ func (s *splicer) object(pos, depth int, group []route) int {
 	var buffer [fewRoutes]route
 	matcher, front := s.steps.matcher(group), jsonwire.SkipSpace(s.Data, pos)
 	for pos != jsonseek.Malformed {
-		s.Depth = depth + 1
+		s.prepare(depth + 1)
 		m, status := s.NextMember(pos, matcher.filter)
 		switch status {
 		case jsonseek.Failed:
@@ -178,10 +197,10 @@ func (s *splicer) array(pos, depth int, group []route) int {
 	sorted, front := s.steps.sortedByIndex(group[:0], group), jsonwire.SkipSpace(s.Data, pos)
 	for passed := 0; pos != jsonseek.Malformed; {
 		if len(sorted) == 0 {
-			s.Depth = depth
+			s.prepare(depth)
 			return s.ContainerEnd(pos)
 		}
-		s.Depth = depth + 1
+		s.prepare(depth + 1)
 		index := s.steps[sorted[0].next].index
 		start, lacking, status := s.NextElement(pos, index-passed)
 		switch status {

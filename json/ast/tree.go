@@ -64,7 +64,12 @@ const (
 )
 
 func (t *tree) node(at int) Node {
-	return Node{t.text[t.tokens[at].Offset():t.tokens[t.closer(at)].End()], t, at}
+	first := &t.tokens[at]
+	last := first
+	if first.Opens() {
+		last = &t.tokens[at+first.Span()-1]
+	}
+	return Node{t.text[first.Offset():last.End()], t, at}
 }
 
 // closer returns the last token of the value at a token.
@@ -83,19 +88,35 @@ func (t *tree) key(at int, scratch *[]byte) string {
 	return unquoted(alloc.AsBytes(t.text[token.Offset():token.End()]), scratch)
 }
 
+// child takes a step into the container at a token, which begins with opener.
+func (t *tree) child(at int, opener byte, next step) int {
+	if opener == '{' {
+		return t.member(at, next.key)
+	}
+	return t.element(at, next.index)
+}
+
 // member returns the token of the first value for key in an object.
 func (t *tree) member(object int, key string) int {
-	for at, end, n := object+1, t.closer(object), 0; at < end; at, n = t.after(at+1), n+1 {
-		if n == nearItems && t.deservesTable(end) {
+	end, size := t.closer(object), len(key)+len(`""`)
+	tokens, near := t.tokens[:end], nearItems
+	for at := object + 1; at < len(tokens)-1; near-- {
+		switch token := &tokens[at]; {
+		case near == 0 && t.deservesTable(end):
 			return int(table(t, object, (*tree).memberTable)[key])
-		}
-		if token := &t.tokens[at]; !token.Plain() {
+		case !token.Plain():
 			if spells(alloc.AsBytes(t.text[token.Offset():token.End()]), key) {
 				return at + 1
 			}
-		} else if start := token.Offset() + 1; token.End()-1-start == len(key) && t.text[start:start+len(key)] == key {
+		case token.End()-token.Offset() == size && t.text[token.Offset()+1:token.End()-1] == key:
 			return at + 1
 		}
+		// A branch, since the processor then need not wait for the span of a scalar.
+		if !tokens[at+1].Opens() {
+			at += 2
+			continue
+		}
+		at += 1 + tokens[at+1].Span()
 	}
 	return noToken
 }
