@@ -64,6 +64,14 @@ func describeError(err error) string {
 			text += fmt.Sprintf(" wrapping %q", sentinel)
 		}
 	}
+	switch e := err.(type) {
+	case *json.UnmarshalTypeError:
+		text += fmt.Sprintf(" Type=%v Struct=%q Field=%q", e.Type, e.Struct, e.Field)
+	case *json.MarshalerError:
+		text += fmt.Sprintf(" Type=%v Err=%s", e.Type, describeError(e.Err))
+	case *json.UnsupportedTypeError:
+		text += fmt.Sprint(" Type=", e.Type)
+	}
 	if !exactErrors {
 		return text
 	}
@@ -74,11 +82,9 @@ func describeError(err error) string {
 	case *json.DuplicateKeyError:
 		text += fmt.Sprintf(" Key=%q Offset=%d", e.Key, e.Offset)
 	case *json.UnmarshalTypeError:
-		text += fmt.Sprintf(" Offset=%d Struct=%q Field=%q", e.Offset, e.Struct, e.Field)
+		text += fmt.Sprint(" Offset=", e.Offset)
 	case *json.UnsupportedValueError:
 		text += fmt.Sprint(" Value.Kind=", e.Value.Kind())
-	case *json.MarshalerError:
-		text += " Err=" + describeError(e.Err)
 	}
 	return text
 }

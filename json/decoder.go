@@ -41,7 +41,7 @@ func (dec *Decoder) Token() (Token, error) { return dec.stream.Token() }
 func (dec *Decoder) More() bool { return dec.stream.More() }
 
 // Buffered returns what has been read from the stream and not yet decoded.
-func (dec *Decoder) Buffered() io.Reader { return bytes.NewReader(bytes.Clone(dec.stream.Unread())) }
+func (dec *Decoder) Buffered() io.Reader { return bytes.NewReader(dec.stream.Buffered()) }
 
 // InputOffset returns the offset in the stream of the end of the last token or value.
-func (dec *Decoder) InputOffset() int64 { return dec.stream.Offset() }
+func (dec *Decoder) InputOffset() int64 { return dec.stream.InputOffset() }

@@ -92,19 +92,13 @@ func perform(o op, d decoder, r *streamReader, fresh target) (out outcome, err e
 		// How much is buffered is free, but with the unread text it makes the rest.
 		var buffered []byte
 		buffered, err = io.ReadAll(d.Buffered())
-		rest := string(buffered) + r.text
-		if !exactErrors {
-			rest = strings.TrimLeft(rest, " \t\r\n")
-		}
-		out.Result = rest
+		out.Result = string(buffered) + r.text
 	case opUseNumber:
 		d.UseNumber()
 	case opDisallow:
 		d.DisallowUnknownFields()
 	}
-	if exactErrors || err == nil && (o == opDecode || o == opToken) {
-		out.Offset = d.InputOffset()
-	}
+	out.Offset = d.InputOffset()
 	return out, err
 }
 

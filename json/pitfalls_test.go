@@ -126,11 +126,15 @@ func TestReusePitfalls(t *testing.T) {
 			decoding(holding(func() random.Shape { return random.Circle{A: 1} }), `{"A":2}`, `null`),
 			decoding(holding(func() any { return new(new(5)) }), `6`, `null`, `"x"`))},
 		{"J19 null into RawMessage", decodingPlaced[json.RawMessage](`null`, ` [ 1 ] `)},
-		{"interface holding its own address", decoding(func() random.Destination {
-			var v any
-			v = &v
-			return random.Destination{Pointer: &v}
-		}, `{"a":1}`, `null`)},
+		// Since Go 1.27 the standard package overflows its stack here, so it is no oracle.
+		{"interface holding its own address", func(t *testing.T) {
+			intoItself := func(data []byte, v any) error {
+				*v.(*any) = v
+				return json.Unmarshal(data, v)
+			}
+			expectDecoded[any](t, intoItself, `{"a":1}`, map[string]any{"a": 1.0})
+			expectDecoded[any](t, intoItself, `null`, nil)
+		}},
 		{"two fields share memory", decoding(holding(func() *struct{ P, Q *pair } {
 			shared := &pair{1, 2}
 			return &struct{ P, Q *pair }{shared, shared}

@@ -3,6 +3,7 @@ package json
 import (
 	"bytes"
 
+	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonenc"
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/jsonwire"
@@ -30,7 +31,7 @@ func Indent(dst *bytes.Buffer, src []byte, prefix, indent string) error {
 	for jsonwire.IsSpace(src[end-1]) {
 		end--
 	}
-	dst.Write(src[end:])
+	dst.Write(jsondialect.IndentedTail(src[end:], prefix, indent))
 	return nil
 }
 

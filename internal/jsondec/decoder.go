@@ -9,6 +9,7 @@ import (
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/kernel"
@@ -35,6 +36,8 @@ type decoder struct {
 	level     int // the first free frame of the nesting stack
 	pos       int // the engine's place in the input
 	saved     error
+	faults    int   // counts the errors after which decoding went on
+	root      *node // the pointer to the target
 	path      []step
 	scratch   []byte
 	long      alloc.Buffer // a string that outgrew its chunk
@@ -99,9 +102,10 @@ func (d *machine) decode(data []byte, v any, o *Options, e extent) (end int, err
 	d.pos = jsonwire.SkipSpace(data, 0)
 
 	pointer, p := pointerNode(v, o.Flags, o.Custom)
+	d.root = pointer
 	switch {
 	case p == nil:
-		if err = d.check(); err == nil {
+		if err = d.check(); err == nil || jsondialect.TargetFirst && e == whole {
 			d.pos, err = len(d.Data), &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
 		}
 	case d.generated && (pointer.rootReady.Load() || pointer.compileRoot()):

@@ -3,6 +3,7 @@ package jsondec
 import (
 	"github.com/mach/mach/internal/alloc"
 	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonscan"
 )
 
@@ -105,6 +106,9 @@ func (e *emitter) copyText(from Mem, full Label) {
 func (e *emitter) bytes(v place) {
 	c := e.begin(v.site(), e.clearing(v, 3))
 	e.If(Byte(Cursor, 0), NE, Imm('"'), c.odd)
+	if jsondialect.BytesInPlace {
+		e.If(v.word(2), NE, Imm(0), c.odd)
+	}
 	e.Try(kernels.bytes.Addr(), e.exit((*machine).serveBytes, v.site(), c.start, c.done))
 	e.storeBytes(v)
 	e.Bind(c.done)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unsafe"
 
+	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/plan"
 )
@@ -91,12 +92,15 @@ func (d *machine) interpret(n *node, p unsafe.Pointer, declared *node) error {
 	}
 	d.skip()
 	text := d.Data[start:d.pos:d.pos]
+	if jsondialect.InterfacesStartEmpty && n.kind == kindInterface {
+		n.ValueAt(p).SetZero()
+	}
 	switch {
 	case n.kind >= kindJSON:
 		return d.callMethod(n, p, text)
 	case c != '{' && c != '[':
 		return d.literal(n, p, declared, text, false)
-	case n.kind == kindText:
+	case n.kind == kindText && !jsondialect.TypedErrors:
 		n = declared
 	}
 	d.mismatch(describe(c), n, start+1)
@@ -123,11 +127,15 @@ func (d *machine) callMethod(n *node, p unsafe.Pointer, text []byte) error {
 	if d.ReadOnly && n.kind != kindTime && n.kind != kindRaw {
 		text = bytes.Clone(text)
 	}
-	switch n.kind {
-	case kindFunc:
-		return d.locate(d.Funcs[n.custom.Index(n.Type.Type)](text, p))
-	case kindText:
-		return d.locate(n.text.On(p).UnmarshalText(text))
+	switch {
+	case n.kind == kindFunc:
+		return d.methodResult(d.Funcs[n.custom.Index(n.Type.Type)](text, p))
+	case n.kind == kindText:
+		return d.methodResult(n.text.On(p).UnmarshalText(text))
+	case n.kind == kindStandard:
+		return d.handOver(n, p, text)
+	case n.kind == kindTime && jsondialect.TimeAsText:
+		return d.timeFromText(n, p, text)
 	}
-	return d.locate(n.json.On(p).UnmarshalJSON(text))
+	return d.methodResult(n.json.On(p).UnmarshalJSON(text))
 }

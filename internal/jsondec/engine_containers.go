@@ -1,10 +1,12 @@
 package jsondec
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
 	"unsafe"
 
+	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/plan"
 )
@@ -64,8 +66,9 @@ func (d *machine) field(f *field, p unsafe.Pointer) (err error) {
 	for _, hop := range f.Hops {
 		embedded := pointerAt(unsafe.Add(p, hop.Offset))
 		if *embedded == nil && !hop.Exported {
-			d.save(fmt.Errorf("json: cannot set embedded pointer to unexported struct: %v", hop.Target.Type))
+			start := d.pos
 			d.skip()
+			d.unfit(describe(d.Data[start]), f.owner, start+1, fmt.Errorf("json: cannot set embedded pointer to unexported struct: %v", hop.Target.Type))
 			return nil
 		} else if *embedded == nil {
 			*embedded = hop.Target.New()
@@ -138,10 +141,7 @@ func (d *machine) mapMembersFromKey(n *node, p unsafe.Pointer) error {
 	for more := true; more; more = d.nextItem() {
 		start, end := d.pos, jsonwire.StringEnd(d.Data, d.pos)
 		d.pos = jsonwire.MemberValue(d.Data, end)
-		if err := d.value(in.elem, unsafe.Add(entry, in.filler.ValueOffset), in.elem); err != nil {
-			return err
-		}
-		ok, err := d.mapKey(in.key, entry, start, end)
+		ok, err := d.mapEntry(in, entry, start, end)
 		if err != nil {
 			return err
 		} else if ok {
@@ -156,16 +156,40 @@ func (d *machine) mapMembersFromKey(n *node, p unsafe.Pointer) error {
 	return nil
 }
 
+// mapEntry decodes the key between two offsets and the value at d.pos, and reports
+// whether they are to be stored.
+func (d *machine) mapEntry(in *inside, entry unsafe.Pointer, start, end int) (bool, error) {
+	value := unsafe.Add(entry, in.filler.ValueOffset)
+	if !jsondialect.KeysFirst {
+		if err := d.value(in.elem, value, in.elem); err != nil {
+			return false, err
+		}
+		return d.mapKey(in.key, entry, start, end)
+	}
+	if ok, err := d.mapKey(in.key, entry, start, end); !ok {
+		d.skip()
+		return false, err
+	}
+	return true, d.value(in.elem, value, in.elem)
+}
+
 // mapKey decodes the quoted key between two offsets and reports whether it fits.
 func (d *machine) mapKey(n *node, p unsafe.Pointer, start, end int) (bool, error) {
 	quoted := d.Data[start:end:end]
-	if n.kind >= kindText {
+	if n.kind >= kindText && jsondialect.KeysFirst {
+		text, _ := jsonwire.Unquote(quoted, new([]byte))
+		if d.ReadOnly {
+			text = bytes.Clone(text)
+		}
+		err := n.text.On(p).UnmarshalText(text)
+		return err == nil, d.methodResult(err)
+	} else if n.kind >= kindText {
 		return true, d.literal(n, p, n, quoted, true)
 	}
 	text, _ := jsonwire.Unquote(quoted, &d.scratch)
 	if n.kind == kindString || n.kind == kindNumber {
 		*(*string)(p) = d.keepText(text, quoted)
-	} else if !storeNumber(n, p, text) {
+	} else if !storeNumber(n, p, text) && (!jsondialect.KeysFirst || string(text) != "null") {
 		d.mismatch("number "+string(text), n, start+1)
 		return false, nil
 	}

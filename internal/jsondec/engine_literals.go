@@ -10,12 +10,16 @@ import (
 	"unsafe"
 
 	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/plan"
 )
 
 // quoted decodes a field tagged "string", whose literal is the content of a string.
 func (d *machine) quoted(declared *node, p unsafe.Pointer) error {
+	if jsondialect.QuotedByStrconv {
+		return d.quotedByStrconv(declared, p)
+	}
 	start := d.pos
 	d.skip()
 	text := d.Data[start:d.pos:d.pos]
@@ -45,7 +49,11 @@ func (d *machine) literal(n *node, p unsafe.Pointer, declared *node, text []byte
 		return d.callMethod(n, p, text)
 	case c == '"':
 		return d.stringLiteral(n, p, declared, text)
+	case n.kind == kindText && c == 'n' && jsondialect.TextIgnoresNull:
 	case n.kind == kindText && c != 'n':
+		if jsondialect.TypedErrors {
+			declared = n
+		}
 		if inString {
 			d.save(badQuoted(text, declared.Type.Type))
 		} else {
@@ -83,17 +91,23 @@ func (d *machine) stringLiteral(n *node, p unsafe.Pointer, declared *node, quote
 		}
 		return d.callMethod(n, p, text)
 	case n.kind == kindNumber && !jsonwire.IsNumber(text):
-		return fmt.Errorf("json: invalid number literal, trying to unmarshal %q into Number", quoted)
+		if !jsondialect.TypedErrors {
+			return fmt.Errorf("json: invalid number literal, trying to unmarshal %q into Number", quoted)
+		}
+		d.unfit("string "+string(quoted), n, d.pos, strconv.ErrSyntax)
 	case n.kind == kindString || n.kind == kindNumber:
 		*(*string)(p) = d.keepText(text, quoted)
 	case n.kind == kindAny:
 		*(*any)(p) = d.keepText(text, quoted)
 	case n.isBytes():
-		decoded := make([]byte, base64.StdEncoding.DecodedLen(len(text)))
-		if size, err := base64.StdEncoding.Decode(decoded, text); err != nil {
-			d.save(err)
+		room := []byte{}
+		if held := *(*[]byte)(p); jsondialect.BytesInPlace && held != nil {
+			room = held[:0]
+		}
+		if decoded, err := base64.StdEncoding.AppendDecode(room, text); err != nil {
+			d.unfit("string", n, d.pos, err)
 		} else {
-			*(*[]byte)(p) = decoded[:size]
+			*(*[]byte)(p) = decoded
 		}
 	default:
 		d.mismatch("string", n, d.pos)
@@ -126,8 +140,10 @@ func (d *machine) numberLiteral(n *node, p unsafe.Pointer, text []byte, inString
 	case n.kind == kindAny:
 		if v := d.anyNumber(text); v != nil {
 			*(*any)(p) = v
+		} else if jsondialect.InterfacesStartEmpty {
+			*(*any)(p) = 0.0
 		}
-	case n.kind != kindInterface || d.anyNumber(text) != nil:
+	case n.kind != kindInterface || jsondialect.TypedErrors || d.anyNumber(text) != nil:
 		d.mismatch("number", n, d.pos)
 	}
 	return nil
@@ -135,6 +151,23 @@ func (d *machine) numberLiteral(n *node, p unsafe.Pointer, text []byte, inString
 
 // anyNumber returns a number as an any holds it, or saves an error and returns nil.
 func (d *machine) anyNumber(text []byte) any {
+	if v := d.exactNumber(text); v != nil {
+		return v
+	}
+	f, err := strconv.ParseFloat(alloc.AsString(text), 64)
+	if err == nil {
+		return f
+	}
+	offset := d.pos + 1
+	if jsondialect.TypedErrors {
+		offset = d.pos
+	}
+	d.mismatch("number "+string(text), nodeOf(reflect.TypeFor[float64](), 0, nil), offset)
+	return nil
+}
+
+// exactNumber returns what the options make of a number in an any, or nil for a float64.
+func (d *machine) exactNumber(text []byte) any {
 	if d.Flags&NumbersAsText != 0 {
 		return json.Number(d.arena.String(text))
 	}
@@ -143,12 +176,7 @@ func (d *machine) anyNumber(text []byte) any {
 			return i
 		}
 	}
-	f, err := strconv.ParseFloat(alloc.AsString(text), 64)
-	if err != nil {
-		d.mismatch("number "+string(text), nodeOf(reflect.TypeFor[float64](), 0, nil), d.pos+1)
-		return nil
-	}
-	return f
+	return nil
 }
 
 // storeNumber stores an integer or float and reports whether the text fits its type.

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/mach/mach/internal/jsondialect"
 )
 
 // step is one part of the way from the root to the value being decoded: a field
@@ -18,16 +20,55 @@ type step struct {
 
 // save keeps the first error after which decoding goes on.
 func (d *machine) save(err error) {
-	if d.saved == nil {
-		d.saved = d.locate(err)
+	if d.faults++; d.saved == nil {
+		d.saved = err
 	}
 }
 
 // mismatch saves the error for a value, described as what, that does not fit n.
 func (d *machine) mismatch(what string, n *node, offset int) {
-	if d.saved == nil {
-		d.save(&json.UnmarshalTypeError{Value: what, Type: n.Type.Type, Offset: int64(offset)})
+	d.unfit(what, n, offset, nil)
+}
+
+// unfit is like mismatch with a cause, which may be all that is reported.
+func (d *machine) unfit(what string, n *node, offset int, cause error) {
+	if d.faults++; d.saved != nil {
+		return
 	}
+	err := &json.UnmarshalTypeError{Value: what, Type: n.Type.Type, Offset: int64(offset)}
+	switch {
+	case jsondialect.TypedErrors:
+		jsondialect.SetCause(err, cause)
+		if d.saved = err; n.kind != kindNumber { // the method of Number does not say where it is
+			d.fromRoot(err, jsondialect.Path(d.Data, offset))
+		}
+	case cause != nil:
+		d.saved = cause
+	default:
+		d.saved = d.locate(err)
+	}
+}
+
+// fromRoot puts the root type and a path from [jsondialect.Path] in err.
+func (d *machine) fromRoot(err *json.UnmarshalTypeError, path string) {
+	if path != "" {
+		err.Struct, err.Field = d.root.Elem().Name(), path[1:]
+	}
+}
+
+// methodResult returns the error of user code if it stops decoding, or else saves it.
+func (d *machine) methodResult(err error) error {
+	if err == nil {
+		return nil
+	}
+	stops, err := jsondialect.MethodFailure(err)
+	if !stops {
+		d.save(err)
+		return nil
+	} else if jsondialect.TypedErrors {
+		return err
+	}
+	return d.locate(err)
 }
 
 // locate adds the current field to a type error, even one from a user's method.

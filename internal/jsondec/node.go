@@ -39,6 +39,7 @@ const (
 	kindTime
 	kindRaw
 	kindFunc
+	kindStandard // left to encoding/json
 )
 
 // node is how one Go type is decoded under one set of options. The nodes within
@@ -95,6 +96,10 @@ func (n *node) classify(flags Flags) kind {
 		return kindFunc
 	}
 	if flags&withoutMethods == 0 {
+		n.text, _ = plan.MethodOf[encoding.TextUnmarshaler](n.Type)
+		if jsondialect.DecodesItself(t) {
+			return kindStandard
+		}
 		var ok bool
 		if n.json, ok = plan.MethodOf[json.Unmarshaler](n.Type); ok {
 			switch t {
@@ -105,11 +110,13 @@ func (n *node) classify(flags Flags) kind {
 			}
 			return kindJSON
 		}
-		if n.text, ok = plan.MethodOf[encoding.TextUnmarshaler](n.Type); ok {
+		if n.text.Exists() {
 			return kindText
 		}
 	}
 	switch k := t.Kind(); {
+	case jsondialect.HasNewerRule(t), jsondialect.KeysOfAnyType && k == reflect.Map && !isKey(t.Key()):
+		return kindStandard
 	case t == numberType:
 		return kindNumber
 	case reflect.Int <= k && k <= reflect.Int64:
@@ -132,7 +139,7 @@ var plainKinds = [reflect.UnsafePointer + 1]kind{
 // other returns the node for t under n's options. As in encoding/json, methods
 // count unless they would have to be found through a type without a name.
 func (n *node) other(t reflect.Type) *node {
-	if t.Name() == "" && t.Kind() == reflect.Struct {
+	if t.Name() == "" && t.Kind() == reflect.Struct && !jsondialect.MethodsOfAnyType {
 		return nodeOf(t, n.flags|withoutMethods, n.custom)
 	}
 	return nodeOf(t, n.flags, n.custom)
@@ -149,7 +156,7 @@ func (n *node) resolve() {
 	switch n.kind {
 	case kindPointer:
 		flags := n.flags
-		if n.Name() != "" { // a named pointer type has no methods
+		if n.Name() != "" && !jsondialect.MethodsOfAnyType { // a named pointer type has no methods
 			flags |= withoutMethods
 		}
 		in.elem = nodeOf(n.Elem(), flags, n.custom)
@@ -162,13 +169,21 @@ func (n *node) resolve() {
 	}
 }
 
+func hasText(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+}
+
+// isKey reports whether the engine decodes map keys of type t.
+func isKey(t reflect.Type) bool {
+	return hasText(t) || reflect.Int <= t.Kind() && t.Kind() <= reflect.Uintptr || t.Kind() == reflect.String
+}
+
 func (n *node) keyNode() *node {
-	if _, ok := plan.MethodOf[encoding.TextUnmarshaler](plan.TypeOf(n.Key())); ok {
+	switch {
+	case hasText(n.Key()):
 		return nodeOf(n.Key(), n.flags|withoutFuncs, n.custom)
-	}
-	switch key := nodeOf(n.Key(), n.flags|withoutFuncs|withoutMethods, n.custom); key.kind {
-	case kindInt, kindUint, kindString, kindNumber:
-		return key
+	case isKey(n.Key()):
+		return nodeOf(n.Key(), n.flags|withoutFuncs|withoutMethods, n.custom)
 	}
 	return nil
 }
@@ -180,6 +195,7 @@ func (n *node) resolveFields() {
 	for i, described := range list {
 		f := &in.fields[i]
 		*f = field{Field: described, index: i, owner: n, node: n.other(described.Type)}
+		f.Quoted = f.Quoted || f.QuotedNull
 		if !f.Exported {
 			// A tag names an embedded struct of unexported type: reflection can neither
 			// set a pointer to it nor call its methods.
@@ -192,9 +208,11 @@ func (n *node) resolveFields() {
 		in.exact[f.Name] = f
 		if n.flags&CaseSensitive == 0 {
 			folded := string(jsonwire.AppendFolded(nil, []byte(f.Name)))
-			if first := in.folded[folded]; first != nil {
+			first := in.folded[folded]
+			if first != nil {
 				first.ambiguous, f.ambiguous = true, true
-			} else {
+			}
+			if first == nil || jsondialect.ShallowestFoldWins && len(f.Embedded) < len(first.Embedded) {
 				in.folded[folded] = f
 			}
 		}
@@ -216,7 +234,7 @@ func (n *node) isBytes() bool { return n.kind == kindSlice && n.Elem().Kind() ==
 // exposed reports whether decoding an n hands user code an address within it.
 func (n *node) exposed() bool {
 	switch n.kind {
-	case kindText, kindJSON, kindFunc:
+	case kindText, kindJSON, kindFunc, kindStandard:
 		return true
 	case kindArray:
 		return n.in().elem.exposed()

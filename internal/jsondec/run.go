@@ -124,7 +124,7 @@ func (d *machine) serveValue(x *exit) (uintptr, error) {
 	if err := d.checkValue(x); err != nil {
 		return 0, err
 	}
-	first := d.Data[d.pos]
+	first, faults := d.Data[d.pos], d.faults
 	err := d.engine(x, func() error {
 		if x.field != nil {
 			return d.field(x.field, p)
@@ -136,7 +136,7 @@ func (d *machine) serveValue(x *exit) (uintptr, error) {
 		}
 		return d.interpret(n, p, d.declared(x))
 	})
-	if n.kind == kindTime && first == '"' && err == nil {
+	if n.kind == kindTime && first == '"' && err == nil && d.faults == faults {
 		d.zones.LearnParsed(*(*time.Time)(p))
 	}
 	d.arena.KeepReferents(n.Type, p, 1) // a repeated key could overwrite what the engine stored

@@ -1,44 +1,86 @@
 // Package jsondialect holds the rules of encoding/json that depend on the Go
-// release that builds the program.
+// release that builds the program. Since Go 1.27 that package stands on
+// encoding/json/v2, and differs from the classic one as the constants here say.
+// What only the later one can do is handed to it, one value at a time.
 package jsondialect
 
 import (
 	"reflect"
-
-	"github.com/mach/mach/internal/plan"
+	"unsafe"
 )
 
-// InvalidUTF8 is what is written for a byte of a string that is not UTF-8.
-const InvalidUTF8 = `\ufffd`
+// Rules for both directions.
+const (
+	// MethodsOfAnyType finds methods through named pointers and on structs without a name.
+	MethodsOfAnyType = version2
+	// KeysOfAnyType refuses no map for the type of its keys, but judges them one by one.
+	KeysOfAnyType = version2
+)
 
-// Field is a struct field with the meaning of its json tag.
-type Field struct {
-	plan.Field
-	OmitEmpty, OmitZero bool
-	Quoted              bool // the option "string", on a type that it applies to
+// Rules for decoding.
+const (
+	// TargetFirst has Unmarshal refuse a bad target before it looks at the text.
+	TargetFirst = version2
+	// ShallowestFoldWins gives a key that matches several fields but for case to
+	// the least deeply embedded one, and not to the first.
+	ShallowestFoldWins = version2
+	// KeysFirst decodes a map's key before its value, which a bad key skips. An
+	// integer key may be "null", and UnmarshalJSON is not called for a key.
+	KeysFirst = version2
+	// TypedErrors makes every value that does not fit an UnmarshalTypeError, after
+	// which decoding goes on. It names the root type and the path through the input.
+	TypedErrors = version2
+	// QuotedByStrconv has strconv alone judge a number in a field tagged "string",
+	// and leaves the quotes on for a method.
+	QuotedByStrconv = version2
+	// InterfacesStartEmpty drops what an interface holds, unless it is a pointer, even
+	// for a value that does not fit. A number out of range leaves 0 in an any.
+	InterfacesStartEmpty = version2
+	// TextIgnoresNull lets null leave a map or slice that has UnmarshalText as it is.
+	TextIgnoresNull = version2
+	// TimeAsText reads a time.Time from any string, with escapes or without.
+	TimeAsText = version2
+	// BytesInPlace decodes base64 into the array that a slice already has.
+	BytesInPlace = version2
+	// WholeTokens has a stream take a comma or colon only together with the token
+	// after it, and lets Decode read a key.
+	WholeTokens = version2
+)
+
+// Rules for encoding.
+const (
+	// AppendsText calls AppendText, ahead of MarshalText.
+	AppendsText = version2
+	// MethodsOfHeldValue picks the method by what an interface holds, and not by its type.
+	MethodsOfHeldValue = version2
+	// MarshalerErrors makes a MarshalerError of a bad Number and of a key's failure
+	// too. It always names the pointer type.
+	MarshalerErrors = version2
+	// BoundedDepth refuses a value that is nested more deeply than a text may be.
+	BoundedDepth = version2
+	// EscapesSeparators escapes U+2028 and U+2029 in a method's JSON, even where HTML is not escaped.
+	EscapesSeparators = version2
+)
+
+// Decoding has the options for a value that encoding/json decodes.
+type Decoding struct {
+	CaseSensitive, RejectUnknown, RejectDuplicates bool
+	// Number, if set, gives what an any holds for a number, or nil for the usual float64.
+	Number func(text []byte) any
+	// Func, if set, returns the function that replaces the rules for t, or nil.
+	Func func(t reflect.Type) func(text []byte, p unsafe.Pointer) error
 }
 
-// Fields returns the members of the struct t in the order they are written.
-func Fields(t reflect.Type) []Field {
-	planned := plan.Fields(t, readTag)
-	fields := make([]Field, len(planned))
-	for i, f := range planned {
-		fields[i] = Field{f, f.Has("omitempty"), f.Has("omitzero"), f.Has("string") && quotable(f.Type)}
-	}
-	return fields
+// Encoding has the options for a value that encoding/json encodes.
+type Encoding struct {
+	EscapeHTML, SortMaps, NilAsEmpty bool
+	// Float, if set, spells a finite float.
+	Float func(dst []byte, f float64, bits int) []byte
+	// Func is like [Decoding.Func].
+	Func func(t reflect.Type) func(dst []byte, p unsafe.Pointer) ([]byte, error)
 }
 
-func readTag(sf reflect.StructField) plan.Tag {
-	tag := plan.ParseTag(sf.Tag.Get("json"))
-	if !plan.PlainName(tag.Name, " !#$%&()*+-./:;<=>?@[]^_{|}~") {
-		tag.Name = ""
-	}
-	return tag
-}
+// RepeatedKey is the offset of a key that [Decode] refused under RejectDuplicates.
+type RepeatedKey int
 
-func quotable(t reflect.Type) bool {
-	if t.Kind() == reflect.Pointer && t.Name() == "" {
-		t = t.Elem()
-	}
-	return reflect.Bool <= t.Kind() && t.Kind() <= reflect.Float64 || t.Kind() == reflect.String
-}
+func (RepeatedKey) Error() string { return "json: duplicate key" }

@@ -17,7 +17,7 @@ const (
 // compiles reports whether n's unit does more than hand it back to the engine.
 func (n *node) compiles() bool {
 	switch n.kind {
-	case kindUnsupported, kindInterface, kindText, kindJSON, kindRaw, kindFunc:
+	case kindUnsupported, kindInterface, kindText, kindJSON, kindRaw, kindFunc, kindStandard:
 		return false
 	case kindTime:
 		return kernel.TimeLayoutKnown()
@@ -130,7 +130,7 @@ func (e *emitter) body(v place) {
 	case !v.compiles():
 		e.Flush()
 		done, serve := e.Label(), (*Encoder).serveValue
-		if v.json.Exists() || v.text.Exists() {
+		if v.json.Exists() || v.text.Exists() || v.appender.Exists() {
 			serve = (*Encoder).serveMethod
 		}
 		_, address := e.newSite(serve, v.site(), done, done)

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/plan"
 )
@@ -75,13 +76,24 @@ func (e *Encoder) interpret(n *node, p unsafe.Pointer) error {
 		}
 	case kindAny:
 		return e.dynamic(*(*any)(p), &(*plan.Interface)(p).Data)
+	case kindStandard:
+		return e.handOver(n, p)
 	case kindInterface:
+		if jsondialect.CallsNilReceiver(n.ValueAt(p)) {
+			return e.handOver(n, p)
+		}
 		return e.dynamic(n.ValueAt(p).Interface(), &(*plan.Interface)(p).Data)
 	case kindPointer, kindSlice, kindMap:
 		return e.reference(n, p)
 	case kindArray:
+		if e.depth.full() {
+			return jsonwire.NestingError()
+		}
 		return e.elements(n.in().elem, p, n.Len())
 	case kindStruct:
+		if e.depth.full() {
+			return jsonwire.NestingError()
+		}
 		return e.object(n, p)
 	default:
 		return e.method(n, p)
@@ -140,6 +152,9 @@ func (e *Encoder) scalar(n *node, p unsafe.Pointer) error {
 		if text == "" {
 			text = "0"
 		} else if !jsonwire.IsNumber(alloc.AsBytes(text)) {
+			if jsondialect.MarshalerErrors {
+				return e.handOver(n, p)
+			}
 			return fmt.Errorf("json: invalid number literal %q", text)
 		}
 		b = append(b, text...)

@@ -3,8 +3,11 @@ package jsonenc
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"unsafe"
 
+	"github.com/mach/mach/internal/jsondialect"
+	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/mapio"
 	"github.com/mach/mach/internal/plan"
 )
@@ -28,6 +31,11 @@ func (d depth) references() int { return int(d >> 32) }
 
 func (d depth) shallow() bool { return uint32(d) < generatedDepth }
 
+func (d depth) brackets() int { return int(uint32(d)) - d.references() }
+
+// full reports whether no further bracket may be opened.
+func (d depth) full() bool { return jsondialect.BoundedDepth && d.brackets() >= jsonwire.MaxDepth }
+
 // visit identifies a reference that is being encoded.
 type visit struct {
 	node   *node // for a pointer, which may share its address with one of another type
@@ -47,6 +55,9 @@ func (e *Encoder) reference(n *node, p unsafe.Pointer) (err error) {
 		v.node = n
 	case kindSlice:
 		v.length = (*plan.Slice)(p).Len + 1
+	}
+	if e.depth.full() && n.kind != kindPointer && n.ValueAt(p).Len() > 0 {
+		return jsonwire.NestingError()
 	}
 	e.depth += oneReference
 	watched := e.depth.references() > cycleDepth
@@ -125,7 +136,13 @@ func (n *node) list(p unsafe.Pointer, listing *mapio.Listing) (_ *mapio.Listing,
 	} else {
 		err = listing.Relist(p, sorted)
 	}
-	if err != nil {
+	if err != nil && jsondialect.MarshalerErrors {
+		key := n.Key()
+		if key.Kind() != reflect.Pointer {
+			key = reflect.PointerTo(key)
+		}
+		return nil, marshalerError(failedText{err}, key)
+	} else if err != nil {
 		return nil, fmt.Errorf("json: encoding error for type %q: %q", n.String(), err.Error())
 	}
 	return listing, nil

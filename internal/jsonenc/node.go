@@ -7,8 +7,10 @@ import (
 	"strconv"
 	"sync"
 	"time"
+	"unicode/utf8"
 	"unsafe"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonwire"
@@ -34,11 +36,12 @@ const (
 	kindArray
 	kindMap
 	kindStruct
-	kindText // has MarshalText
+	kindText // has MarshalText or AppendText
 	kindJSON // has MarshalJSON, as do the next two
 	kindTime
 	kindRaw
 	kindFunc
+	kindStandard // left to encoding/json
 )
 
 // node is how one Go type is encoded under one set of options. The nodes within it
@@ -46,11 +49,12 @@ const (
 type node struct {
 	jit.Unit
 	*plan.Type
-	kind   kind
-	flags  Flags
-	custom *plan.TypeSet
-	json   plan.Method[json.Marshaler]
-	text   plan.Method[encoding.TextMarshaler]
+	kind     kind
+	flags    Flags
+	custom   *plan.TypeSet
+	json     plan.Method[json.Marshaler]
+	text     plan.Method[encoding.TextMarshaler]
+	appender plan.Method[encoding.TextAppender]
 
 	once   sync.Once
 	inside inside
@@ -78,6 +82,7 @@ var (
 	timeType      = reflect.TypeFor[time.Time]()
 	marshalerType = reflect.TypeFor[json.Marshaler]()
 	textType      = reflect.TypeFor[encoding.TextMarshaler]()
+	appenderType  = reflect.TypeFor[encoding.TextAppender]()
 )
 
 func nodeOf(t reflect.Type, flags Flags, custom *plan.TypeSet) *node {
@@ -111,9 +116,14 @@ func (n *node) classify() kind {
 	}
 	// A pointer's methods are found on its target, which is addressable.
 	has := func(method reflect.Type) bool {
-		return k != reflect.Pointer && (t.Implements(method) || n.flags&addressable != 0 && reflect.PointerTo(t).Implements(method))
+		if k == reflect.Pointer || k == reflect.Interface && jsondialect.MethodsOfHeldValue {
+			return false
+		}
+		return t.Implements(method) || n.flags&addressable != 0 && reflect.PointerTo(t).Implements(method)
 	}
 	switch {
+	case jsondialect.EncodesItself(t, n.flags&addressable != 0):
+		return kindStandard
 	case has(marshalerType):
 		n.json, _ = plan.MethodOf[json.Marshaler](n.Type)
 		switch t {
@@ -123,6 +133,9 @@ func (n *node) classify() kind {
 			return kindRaw
 		}
 		return kindJSON
+	case jsondialect.AppendsText && has(appenderType):
+		n.appender, _ = plan.MethodOf[encoding.TextAppender](n.Type)
+		return kindText
 	case has(textType):
 		n.text, _ = plan.MethodOf[encoding.TextMarshaler](n.Type)
 		return kindText
@@ -136,10 +149,25 @@ func (n *node) classify() kind {
 		return kindAny
 	case k == reflect.Slice && t.Elem().Kind() == reflect.Uint8 && nodeOf(t.Elem(), addressable, nil).kind == kindUint:
 		return kindBytes
-	case k == reflect.Map && t.Key().Kind() != reflect.String && !isInteger(t.Key().Kind()) && !t.Key().Implements(textType):
+	case jsondialect.HasNewerRule(t), jsondialect.KeysOfAnyType && k == reflect.Map && !isKey(t.Key()):
+		return kindStandard
+	case k == reflect.Map && !isKey(t.Key()):
 		return kindUnsupported
 	}
 	return plainKinds[k]
+}
+
+func hasText(t reflect.Type) bool {
+	return t.Implements(textType) || jsondialect.AppendsText && t.Implements(appenderType)
+}
+
+// isKey reports whether the engine encodes map keys of type t.
+func isKey(t reflect.Type) bool {
+	k := t.Kind()
+	if jsondialect.KeysOfAnyType && (k == reflect.Interface || k == reflect.Pointer && t.Elem().Kind() == reflect.String) {
+		return false // what the key holds or points at decides
+	}
+	return k == reflect.String || isInteger(k) || hasText(t)
 }
 
 func isInteger(k reflect.Kind) bool { return reflect.Int <= k && k <= reflect.Uintptr }
@@ -166,7 +194,7 @@ func (n *node) resolve() {
 	switch n.kind {
 	case kindPointer:
 		own := addressable | n.flags&quoted
-		if n.Name() == "" {
+		if n.Name() == "" && n.Elem().Kind() != reflect.Interface {
 			own |= pointee
 		}
 		in.elem = n.other(n.Elem(), own)
@@ -176,7 +204,7 @@ func (n *node) resolve() {
 		in.elem = n.other(n.Elem(), n.flags&addressable)
 	case kindMap:
 		in.elem, in.lister = n.other(n.Elem(), 0), mapio.NewLister(n.Type, keySpeller(n.Key()))
-		in.spellsByMethod = n.Key().Implements(textType)
+		in.spellsByMethod = hasText(n.Key())
 	case kindStruct:
 		for _, described := range jsondialect.Fields(n.Type.Type) {
 			in.fields = append(in.fields, n.newField(described))
@@ -203,17 +231,12 @@ func (n *node) newField(described jsondialect.Field) field {
 // keySpeller returns nil for keys that are strings already.
 func keySpeller(t reflect.Type) mapio.Speller {
 	switch {
+	case t.Kind() == reflect.String && jsondialect.SortsAsWritten(t):
+		return func(dst []byte, key reflect.Value) ([]byte, error) { return appendUTF8(dst, key.String()), nil }
 	case t.Kind() == reflect.String:
 		return nil
-	case t.Implements(textType):
-		return func(dst []byte, key reflect.Value) ([]byte, error) {
-			m, ok := reflect.TypeAssert[encoding.TextMarshaler](key)
-			if !ok || key.Kind() == reflect.Pointer && key.IsNil() {
-				return dst, nil
-			}
-			text, err := m.MarshalText()
-			return append(dst, text...), err
-		}
+	case hasText(t):
+		return spellByMethod
 	case t.Kind() <= reflect.Int64:
 		return func(dst []byte, key reflect.Value) ([]byte, error) {
 			return strconv.AppendInt(dst, key.Int(), 10), nil
@@ -222,6 +245,31 @@ func keySpeller(t reflect.Type) mapio.Speller {
 	return func(dst []byte, key reflect.Value) ([]byte, error) {
 		return strconv.AppendUint(dst, key.Uint(), 10), nil
 	}
+}
+
+func spellByMethod(dst []byte, key reflect.Value) (text []byte, err error) {
+	if key.Kind() == reflect.Pointer && key.IsNil() {
+		return dst, nil
+	}
+	held := key.Interface()
+	if appender, ok := held.(encoding.TextAppender); ok && jsondialect.AppendsText {
+		text, err = appender.AppendText(dst[len(dst):])
+	} else if marshaler, ok := held.(encoding.TextMarshaler); ok {
+		text, err = marshaler.MarshalText()
+	}
+	if jsondialect.SortsAsWritten(key.Type()) {
+		return appendUTF8(dst, alloc.AsString(text)), err
+	}
+	return append(dst, text...), err
+}
+
+// appendUTF8 appends s with U+FFFD for each byte that is not UTF-8. s may lie in
+// the spare capacity of dst.
+func appendUTF8(dst []byte, s string) []byte {
+	if !utf8.ValidString(s) {
+		s = string([]rune(s))
+	}
+	return append(dst, s...)
 }
 
 // dynamicNode returns the node for what v holds, which must not be nil, and the data

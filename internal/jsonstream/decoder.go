@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/mach/mach/internal/jsondec"
+	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/stream"
@@ -28,12 +29,16 @@ type Decoder struct {
 	lastSize   int
 	next       expectation
 	outer      []expectation // what each open container's parent expects next
+	ahead      lookahead
 }
 
 // Decode reads the next value into v.
 func (d *Decoder) Decode(v any) error {
 	if d.err != nil {
 		return d.err
+	}
+	if jsondialect.WholeTokens {
+		return d.decodeWhole(v)
 	}
 	if err := d.reachValue(); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonwire"
 )
 
@@ -31,12 +32,16 @@ var leadUp = [...]string{
 
 func (e expectation) takesValue() bool { return e <= memberValue }
 
+func (e expectation) takesKey() bool { return e == firstKey || e == key }
+
 func (e expectation) afterValue() expectation {
 	switch e {
 	case firstElement, element:
 		return commaInArray
 	case memberValue:
 		return commaInObject
+	case firstKey, key:
+		return colon
 	}
 	return e
 }
@@ -60,7 +65,7 @@ func (d *Decoder) peek() (byte, error) {
 	for i := 0; ; err = d.fill() {
 		if i = jsonwire.SkipSpace(d.Unread(), i); i < len(d.Unread()) {
 			c := d.Unread()[i]
-			d.Consume(i)
+			d.pass(i)
 			return c, nil
 		} else if err != nil {
 			return 0, err
@@ -84,7 +89,7 @@ func (d *Decoder) reachValue() error {
 	}
 	next, ok := d.next.afterSeparator(c)
 	if !ok {
-		return d.misplaced(c, func(std *json.Decoder) error { return std.Decode(new(any)) })
+		return d.misplaced(c, callDecode)
 	}
 	d.next = next
 	d.Consume(1)
@@ -93,12 +98,18 @@ func (d *Decoder) reachValue() error {
 
 // More reports whether another element or key follows.
 func (d *Decoder) More() bool {
+	if jsondialect.WholeTokens {
+		return d.moreWhole()
+	}
 	c, err := d.peek()
 	return err == nil && c != ']' && c != '}'
 }
 
 // Token returns the next token.
 func (d *Decoder) Token() (json.Token, error) {
+	if jsondialect.WholeTokens {
+		return d.tokenWhole()
+	}
 	c, err := d.peek()
 	for err == nil {
 		next, ok := d.next.afterSeparator(c)
@@ -124,7 +135,7 @@ func (d *Decoder) token(c byte) (json.Token, error) {
 		}
 	case c == ']' && (next == firstElement || next == commaInArray), c == '}' && (next == firstKey || next == commaInObject):
 		d.outer, d.next = d.outer[:len(d.outer)-1], d.outer[len(d.outer)-1]
-	case c == '"' && (next == firstKey || next == key):
+	case c == '"' && next.takesKey():
 		text, err := d.scalar()
 		if err == nil {
 			d.next = colon
@@ -137,10 +148,7 @@ func (d *Decoder) token(c byte) (json.Token, error) {
 		}
 		return value, err
 	default:
-		return nil, d.misplaced(c, func(std *json.Decoder) error {
-			_, err := std.Token()
-			return err
-		})
+		return nil, d.misplaced(c, callToken)
 	}
 	d.Consume(1)
 	return json.Delim(c), nil
@@ -155,6 +163,13 @@ func (d *Decoder) scalar() (any, error) {
 		return nil, err
 	}
 	return v, nil
+}
+
+func callDecode(std *json.Decoder) error { return std.Decode(new(any)) }
+
+func callToken(std *json.Decoder) error {
+	_, err := std.Token()
+	return err
 }
 
 // misplaced has encoding/json word the error for c, by bringing one of its decoders

@@ -17,6 +17,9 @@ func DepthError(maxDepth int, offset int64) error { return limit.DepthError("jso
 // package can make one, since its message is private.
 func SyntaxError(text []byte) error { return json.Unmarshal(text, new(json.RawMessage)) }
 
+// NestingError is the [SyntaxError] for more than [MaxDepth] open brackets.
+func NestingError() error { return SyntaxError(bytes.Repeat([]byte("["), MaxDepth+1)) }
+
 // CompactError is like [SyntaxError] for the error of [json.Compact].
 func CompactError(text []byte) error { return json.Compact(new(bytes.Buffer), text) }
 
