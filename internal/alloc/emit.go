@@ -63,6 +63,19 @@ func (x *Access) Take(b *Builder, d Reg, c *Class, empty Label) {
 	b.Store(next, t)
 }
 
+// TakeMany sets d to the address of count zero values from a [Slab], where count is
+// positive, or goes to empty. The cure is [Arena.Refill].
+func (x *Access) TakeMany(b *Builder, d, count Reg, c *Class, empty Label) {
+	defer b.Scope()()
+	next, end := x.span(b, c)
+	t := b.Temp()
+	b.Mov(d, next)
+	b.Mul(t, count, Imm(c.Bytes))
+	b.Add(t, t, d)
+	b.If(t, Above, end, empty)
+	b.Store(next, t)
+}
+
 // OpenRun takes all of a slot's room, which may be none, and leaves the slot empty.
 func (x *Access) OpenRun(b *Builder, start, limit Reg, c *Class) {
 	defer b.Scope()()

@@ -138,6 +138,15 @@ func (a *Arena) Recycle(c *Class, slot int, r Run) {
 	s.Span = Span{r.Start, r.End}
 }
 
+// ForgetSpares drops all working memory, after a call that left runs unfinished.
+func (a *Arena) ForgetSpares() {
+	for i := range a.slots {
+		if s := &a.slots[i]; s.spare != nil {
+			s.Span, s.spare, s.spareBytes = Span{}, nil, 0
+		}
+	}
+}
+
 func (a *Arena) setSpare(s *Slot, r Run) {
 	if uintptr(s.spare) != r.Start {
 		a.Keep(s.spare) // an outer run may still be using it

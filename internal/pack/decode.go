@@ -1,0 +1,168 @@
+package pack
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"reflect"
+	"sync"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/limit"
+	"github.com/mach/mach/internal/stream"
+)
+
+// decoder is the state of one call. Generated code sees it through ir.State.
+type decoder struct {
+	jit.Machine
+	arena alloc.Arena
+	reader
+	// credit is how many more items the input can hold. Every count that memory is
+	// allocated for is paid from it, so nested claims cannot add up to more.
+	credit int
+	window
+
+	registry      *Extensions
+	share, strict bool
+	generated     bool
+	level         int // the first free frame of the nesting stack
+	hops          int // open pointers that lead straight to another
+}
+
+// A decoder is left to the collector if user code panics.
+var decoders = sync.Pool{New: func() any { return new(decoder) }}
+
+// Unmarshal decodes the one value in data into the target of the pointer v.
+func Unmarshal(data []byte, v any, o *Options) error {
+	if o.MaxSize > 0 && len(data) > o.MaxSize {
+		return limit.SizeError(o.Format.name, o.MaxSize)
+	}
+	r := o.rules(decoding)
+	if v == nil {
+		return fmt.Errorf("%s: cannot decode into nil", o.Format.name)
+	}
+	pointer, p := r.held(v)
+	if pointer.kind != kindPointer || p == nil {
+		return fmt.Errorf("%s: cannot decode into %v: it must be a pointer that is not nil", o.Format.name, reflect.TypeOf(v))
+	}
+
+	d := decoders.Get().(*decoder)
+	d.format, d.data, d.pos, d.maxDepth, d.credit = o.Format, data, 0, o.depthLimit(), len(data)
+	d.registry, d.share, d.strict = o.Extensions, o.Flags&ShareInput != 0, o.RejectUnknown
+	d.arena.Begin(len(data))
+	elem := pointer.in().elem
+	if d.generated = len(data) > 0 && o.Format.generates(); d.generated {
+		d.openWindow()
+		if !d.share && elem.Pointers != nil && d.arena.ExpectsText() {
+			d.arena.NewChunk(0)
+		}
+	}
+	err := d.value(elem, p)
+	if err == nil {
+		err = d.atEnd()
+	}
+	if d.arena.Release(); err != nil {
+		d.arena.ForgetSpares()
+		d.depth, err = 0, explain(err, data, o)
+	}
+	d.Trim()
+	d.data, d.registry = nil, nil
+	decoders.Put(d)
+	return err
+}
+
+// Decoder reads values from a stream.
+type Decoder struct {
+	stream.Input
+	r       io.Reader
+	options Options
+	scanner reader
+	readErr error // came with the last bytes that were read
+	err     error // ends the stream
+}
+
+// NewDecoder returns a decoder that reads from r.
+func NewDecoder(r io.Reader, o Options) Decoder {
+	o.Flags &^= ShareInput
+	return Decoder{r: r, options: o}
+}
+
+// Decode reads the next value into the target of the pointer v.
+func (s *Decoder) Decode(v any) error {
+	if s.err != nil {
+		return s.err
+	}
+	size, err := s.measure()
+	if s.scanner.data = nil; err != nil {
+		if err != io.EOF {
+			s.err = s.locate(err)
+		}
+		return err
+	}
+	err = s.locate(Unmarshal(s.Unread()[:size], v, &s.options))
+	s.Consume(size)
+	return err
+}
+
+// locate makes the offset of an error count from the start of the stream.
+func (s *Decoder) locate(err error) error {
+	if fault, ok := err.(*DecodeError); ok {
+		fault.Offset += s.Offset()
+	}
+	return err
+}
+
+// measure reads until the next value is complete, and returns its size. The buffer
+// grows only as bytes arrive, whatever they claim.
+func (s *Decoder) measure() (int, error) {
+	r := &s.scanner
+	*r = reader{format: s.options.Format, data: s.Unread()}
+	for pending := uint64(1); pending > 0; {
+		it, err := r.peek()
+		switch {
+		case err == nil && it.end <= len(r.data):
+			if pending--; it.class == classArray && !r.format.sized {
+				pending += it.bits
+			} else if it.class == classMap && !r.format.sized {
+				pending += 2 * it.bits
+			}
+			r.pos = max(it.next, it.end)
+		case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
+			return 0, explain(err, r.data, &s.options)
+		default:
+			if err := s.fill(); err != nil {
+				return 0, err
+			}
+			r.data = s.Unread()
+		}
+	}
+	return r.pos, nil
+}
+
+// fill reads more of a value that is not complete.
+func (s *Decoder) fill() error {
+	const maxEmptyReads = 100
+	held, room := len(s.Unread()), math.MaxInt
+	if s.options.MaxSize > 0 {
+		if room = s.options.MaxSize - held; room <= 0 {
+			return limit.SizeError(s.options.Format.name, s.options.MaxSize)
+		}
+	}
+	for tries := 0; s.readErr == nil; tries++ {
+		if tries == maxEmptyReads {
+			return io.ErrNoProgress
+		}
+		if s.readErr = s.ReadOnce(s.r, room); len(s.Unread()) > held {
+			return nil
+		}
+	}
+	err := s.readErr
+	if s.readErr = nil; held == 0 {
+		s.Consume(0) // gives the buffer back
+	} else if err == io.EOF {
+		return explain(cutShort(s.Unread()), s.Unread(), &s.options)
+	}
+	return err
+}

@@ -1,0 +1,162 @@
+package pack
+
+import (
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+)
+
+const (
+	// maxGuessed bounds the names that generated code matches.
+	maxGuessed = 64
+	// maxPassed bounds the optional fields that one key is compared with in turn.
+	maxPassed = 16
+)
+
+// fields guesses that each key is the next field's, and looks it up if not.
+//
+// While the guesses hold, no member is counted: at the field with index i, the slot
+// has i more than the members that are left.
+func (s *scanner) fields(v place, c valueCode) {
+	in := v.in()
+	if in.refusal != "" {
+		s.Jump(c.odd)
+		return
+	}
+	f, release := s.takeFrame(memberSlots)
+	defer release()
+	if in.asArray {
+		s.tuple(v, f, c)
+		return
+	}
+	fields := slices.DeleteFunc(slices.Clone(in.fields), func(f *field) bool {
+		return len(f.Hops) > 0 || len(f.Name) > maxGuessed || in.byName[f.Name] != f
+	})
+	s.open(v, classMap, f, c.odd, nil)
+	s.Store(f.at(slotLeft), A)
+	defer s.nest()()
+
+	table, general := new(fieldTable), s.Label()
+	leaveAt := func(i int) Label {
+		return s.Cold(func() {
+			s.Mov(A, Imm(-i))
+			s.Jump(general)
+		})
+	}
+	for i, field := range fields {
+		s.Note(field.Name)
+		leave, following := leaveAt(i), s.Label()
+		if s.format.sized {
+			s.If(Cursor, AboveEq, f.at(slotEnd), leave)
+		} else {
+			s.If(f.at(slotLeft), EQ, Imm(i), leave)
+		}
+		miss := leave
+		if field.omit != omitNever && (i+1)%maxPassed != 0 {
+			miss = s.Cold(func() {
+				s.addLeft(f, Imm(1))
+				s.Jump(following)
+			})
+		}
+		s.format.takeKey(s.Builder, field.Name, miss)
+		s.Resolve(&table.add(field.Name, i).code, s.Here())
+		s.value(place{field.node, v.offset + field.Offset, s.format.keySize(field.Name)})
+		s.Bind(following)
+	}
+	s.unlessClosed(f, len(fields), leaveAt(len(fields)))
+	s.Cold(func() {
+		s.Bind(general)
+		s.addLeft(f, A)
+		s.anyMember(v, f, table, c.done)
+	})
+}
+
+// unlessClosed goes to open unless the container ends at Cursor, after the field
+// before the given index.
+func (s *scanner) unlessClosed(f frame, index int, open Label) {
+	if s.format.sized {
+		s.If(Cursor, NE, f.at(slotEnd), open)
+		s.If(f.at(slotLeft), LT, Imm(index), open)
+	} else {
+		s.If(f.at(slotLeft), NE, Imm(index), open)
+	}
+}
+
+// anyMember emits the general way through a struct's members.
+func (s *scanner) anyMember(v place, f frame, table *fieldTable, done Label) {
+	start, open := s.Here(), s.Label()
+	byGo := s.exit((*decoder).serveMember, readSite{place: v, slot: int(f)}, start, done)
+	s.unlessClosed(f, 0, open)
+	s.Jump(done)
+	s.Bind(open)
+	s.ifNoMember(f, byGo)
+	value := s.Temp()
+	s.format.peekKey(s, value, byGo)
+	s.Store(valueStartAt, value)
+	s.Mov(value, jit.Hold(s.Emitter, table))
+	s.Store(fieldTableAt, value)
+	s.Try(s.kernels.findField.Addr(), byGo)
+	s.Mov(Cursor, valueStartAt)
+	s.addLeft(f, At(A, unsafe.Offsetof(fieldEntry{}.index)))
+	s.Jump(At(A, unsafe.Offsetof(fieldEntry{}.code)))
+}
+
+// tuple reads a struct that is an array of all its fields.
+func (s *scanner) tuple(v place, f frame, c valueCode) {
+	fields := v.in().fields
+	if slices.ContainsFunc(fields, func(f *field) bool { return len(f.Hops) > 0 }) {
+		s.Jump(c.odd)
+		return
+	}
+	s.open(v, classArray, f, c.odd, func(Reg) { s.If(A, NE, Imm(len(fields)), c.odd) })
+	defer s.nest()()
+	for _, field := range fields {
+		s.Note(field.Name)
+		s.value(place{node: field.node, offset: v.offset + field.Offset})
+	}
+}
+
+// What is kept across, and passed to, the kernel that finds a field.
+var valueStartAt, fieldTableAt = jit.ScratchAt(0), jit.ScratchAt(8)
+
+// fieldTable lists the fields of one struct, at one place in the code, by the length of
+// their names. A key states its length, which leaves few to compare.
+type fieldTable [maxGuessed + 1]*fieldEntry
+
+type fieldEntry struct {
+	next       *fieldEntry
+	code       uintptr // for the value
+	index      int
+	name, mask [maxGuessed]byte
+}
+
+func (t *fieldTable) add(name string, index int) *fieldEntry {
+	entry := &fieldEntry{next: t[len(name)], index: index}
+	copy(entry.name[:], name)
+	copy(entry.mask[:], strings.Repeat("\xff", len(name)))
+	t[len(name)] = entry
+	return entry
+}
+
+// emitFindField sets A to the entry for the B bytes at A, or fails.
+func emitFindField(b *Builder) {
+	entry, i, word, fail := b.Temp(), b.Temp(), b.Temp(), b.Cold(b.Fail)
+	b.If(B, Above, Imm(maxGuessed), fail)
+	b.Mov(entry, fieldTableAt)
+	b.Lea(entry, At(entry, 0).Plus(B, 8))
+	next := b.Here()
+	b.Mov(entry, At(entry, 0)) // an entry starts with the link to the next
+	b.If(entry, EQ, Imm(0), fail)
+	b.Mov(i, Imm(0))
+	compare := b.Here()
+	b.Mov(word, At(A, 0).Plus(i, 1))
+	b.And(word, word, At(entry, unsafe.Offsetof(fieldEntry{}.mask)).Plus(i, 1))
+	b.If(word, NE, At(entry, unsafe.Offsetof(fieldEntry{}.name)).Plus(i, 1), next)
+	b.Add(i, i, Imm(8))
+	b.If(i, Below, B, compare)
+	b.Mov(A, entry)
+	b.Succeed()
+}

@@ -1,0 +1,118 @@
+package pack
+
+import (
+	"runtime"
+	"time"
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/output"
+)
+
+// writeSite describes one exit of an encoder's code, or one call of another unit.
+type writeSite struct {
+	output.Site
+	// serve does what the code could not, and returns the address to go on at.
+	serve func(e *encoder, x writeExit) (uintptr, error)
+	source
+	field *field
+	depth int // within the unit
+	slot  int
+	after uintptr // the end of a call, for when the engine takes its value
+}
+
+// writeExit is generated code that is waiting for Go.
+type writeExit struct {
+	*writeSite
+	level int
+	base  uintptr
+}
+
+// target returns the address of the site's value, which the root or a pin keeps alive.
+func (x writeExit) target() unsafe.Pointer { return jit.Pointer(x.base + x.offset) }
+
+// run encodes the value at p, which must not be on a stack, with n's generated code.
+func (e *encoder) run(n *node, p unsafe.Pointer, k key) error {
+	// A key belongs to a node or to a listing, and either outlives this call.
+	e.keyData, e.keySize = uintptr(unsafe.Pointer(unsafe.StringData(k.name))), uintptr(k.size())
+	e.Begin(e.level, p, uintptr(e.depth))
+	for pc := n.Entry(); ; {
+		output.Aim(&e.Machine, &e.out, 0)
+		e.origin = output.AddressOf(e.out.B)
+		s := (*writeSite)(e.Run(pc))
+		output.Collect(&e.Machine, &e.out)
+		if s == nil {
+			runtime.KeepAlive(p)
+			return nil
+		}
+		x := writeExit{s, e.Level(), e.Regs[ir.Base]}
+		var err error
+		if pc, err = s.serve(e, x); err == nil && e.due() {
+			err = e.engine(x, e.flush)
+		}
+		if err != nil {
+			return err
+		}
+		e.SetLevel(x.level)
+		e.Regs[ir.Base] = x.base
+	}
+}
+
+// engine runs step, which may reach user code, at the depth of an exit.
+func (e *encoder) engine(x writeExit, step func() error) error {
+	mark, level, depth := e.pins.Add(&e.Machine, &x.Site, x.level, x.base), e.level, e.depth
+	e.level, e.depth = x.level+1, int(e.Frame(x.level).Depth)+x.depth
+	err := step()
+	e.pins.Resume(mark)
+	e.level, e.depth = level, depth
+	return err
+}
+
+// serveRoom leaves it to the run loop to move Limit.
+func (e *encoder) serveRoom(x writeExit) (uintptr, error) { return x.Retry, nil }
+
+// serveCall compiles the unit to be called. The run loop makes room on the stack.
+func (e *encoder) serveCall(x writeExit) (uintptr, error) {
+	if x.encodeEntry() != 0 {
+		return x.Retry, nil
+	}
+	_, err := e.serveValue(x)
+	return x.after, err
+}
+
+// serveValue has the engine encode the site's value.
+func (e *encoder) serveValue(x writeExit) (uintptr, error) {
+	k := x.key.key
+	if x.key.inState && e.keySize > 1 {
+		k = key{unsafe.String((*byte)(jit.Pointer(e.keyData)), e.keySize-1), true} // see run
+	} else if x.key.inState {
+		k.named = e.keySize == 1
+	}
+	if x.kind == kindTime {
+		e.zones.LearnWritten(*(*time.Time)(x.target()))
+	}
+	return x.Next, e.engine(x, func() error { return e.interpret(x.node, x.target(), k) })
+}
+
+// serveOmit decides whether a field is written (Retry) or left out (Next).
+func (e *encoder) serveOmit(x writeExit) (pc uintptr, err error) {
+	err = e.engine(x, func() error {
+		if pc = x.Retry; x.field.omitted(x.target()) {
+			pc = x.Next
+		}
+		return nil
+	})
+	return pc, err
+}
+
+// serveMap lists a map's entries, which runs no user code, and returns their count in A.
+func (e *encoder) serveMap(x writeExit) (uintptr, error) {
+	listing, err := e.list(x.node, x.target(), e.listings.Reuse(x.level, x.slot, x.inside.lister))
+	if err != nil {
+		return 0, err
+	}
+	e.listings.Open(&e.Machine, x.level, x.slot, listing)
+	e.Regs[ir.A] = uintptr(len(listing.Order))
+	return x.Next, nil
+}

@@ -1,0 +1,70 @@
+package pack
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+)
+
+// DecodeError says where the input is malformed or does not suit its target.
+type DecodeError struct {
+	// Offset is where the item at fault starts, or where an input that is cut short ends.
+	Offset int64
+	// Field is the path of keys and indexes to the item, such as users[3].name. It is
+	// empty for the root.
+	Field string
+	// Err is the cause: [io.ErrUnexpectedEOF] for an input that is cut short.
+	Err error
+
+	format string
+}
+
+func (e *DecodeError) Error() string {
+	if e.Field == "" {
+		return fmt.Sprintf("%s: at offset %d: %v", e.format, e.Offset, e.Err)
+	}
+	return fmt.Sprintf("%s: in %s at offset %d: %v", e.format, e.Field, e.Offset, e.Err)
+}
+
+// Unwrap returns the cause.
+func (e *DecodeError) Unwrap() error { return e.Err }
+
+var (
+	errTrailing = errors.New("bytes follow the value")
+	errOverrun  = errors.New("an item runs past the end of its container")
+	errSurplus  = errors.New("a container has more items than its count")
+)
+
+func faultAt(offset int, cause error) error { return &DecodeError{Offset: int64(offset), Err: cause} }
+
+func cutShort(data []byte) error { return faultAt(len(data), io.ErrUnexpectedEOF) }
+
+func (it *item) faultf(format string, args ...any) error {
+	return faultAt(it.start, fmt.Errorf(format, args...))
+}
+
+func (it *item) mismatch(t reflect.Type) error {
+	return it.faultf("cannot decode %v into %v", it.class, t)
+}
+
+func (it *item) unknownCode(data []byte) error {
+	return it.faultf("unknown type code 0x%02x", data[it.start])
+}
+
+// conflict says why e cannot join the others.
+func (e Extension) conflict(byCode map[int8]Extension, byType map[reflect.Type]Extension) error {
+	switch {
+	case e.Type == nil:
+		return errors.New("msgpack: an extension was not made by Extend")
+	case e.Code < 0:
+		return fmt.Errorf("msgpack: extension code %d of %v is reserved", e.Code, e.Type)
+	case e.Type.Kind() == reflect.Pointer || e.Type.Kind() == reflect.Interface:
+		return fmt.Errorf("msgpack: extension type %v is a pointer or an interface", e.Type)
+	case byCode[e.Code].Type != nil:
+		return fmt.Errorf("msgpack: %v and %v both have extension code %d", byCode[e.Code].Type, e.Type, e.Code)
+	case byType[e.Type].Type != nil:
+		return fmt.Errorf("msgpack: %v has two extensions", e.Type)
+	}
+	return nil
+}

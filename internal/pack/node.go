@@ -1,0 +1,297 @@
+package pack
+
+import (
+	"bytes"
+	"encoding"
+	"fmt"
+	"reflect"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/kernel"
+	"github.com/mach/mach/internal/mapio"
+	"github.com/mach/mach/internal/plan"
+)
+
+type kind uint8
+
+const (
+	kindRefused kind = iota
+	kindBool
+	kindInt
+	kindUint
+	kindFloat
+	kindString
+	kindBytes
+	kindTime
+	kindAny
+	kindPointer
+	kindSlice
+	kindArray
+	kindMap
+	kindStruct
+	// Generated code leaves the rest to the engine.
+	kindByteArray
+	kindInterface // with methods
+	kindError
+	// The rest run user code on the value.
+	kindOwn // has the format's own method
+	kindBinary
+	kindText
+	kindExtension
+)
+
+const (
+	// maxInlineCost bounds the values in a type that is emitted within another's unit.
+	maxInlineCost = 24
+	// inlineSlots is enough of a frame for any one container.
+	inlineSlots = 8
+	// maxOffset bounds the types whose fields are reached by a displacement.
+	maxOffset = 1 << 30
+)
+
+// rules is all that a node depends on besides its type.
+type rules struct {
+	format     *Format
+	extensions *plan.TypeSet
+	flags      Flags
+}
+
+func (o *Options) rules(direction Flags) rules {
+	return rules{o.Format, o.Extensions.typeSet(), o.Flags | o.Format.flag | direction}
+}
+
+// node is how one Go type is encoded, or decoded, under one set of rules. The nodes
+// within it are looked up on first use, so that a type pays only for what data reaches.
+type node struct {
+	jit.Unit
+	*plan.Type
+	rules
+	kind  kind
+	width uint8 // of a number on the wire, in a format that keeps widths
+	// compiles is set if generated code can do more than hand the value to the engine.
+	compiles bool
+	// exposed is set if user code may be handed an address within the value.
+	exposed func() bool
+	refusal string // why the kind is kindRefused
+
+	once   sync.Once
+	inside inside
+}
+
+type inside struct {
+	elem, key *node
+	lister    *mapio.Lister // nil if spelling a key needs an encoder
+	filler    *mapio.Filler
+
+	fields  []*field          // in the order they are written
+	byName  map[string]*field // with names that are only read
+	asArray bool
+	refusal string // why the struct is refused
+}
+
+type field struct {
+	plan.Field
+	node *node
+	omit omission
+}
+
+var nodes plan.Cache[node]
+
+var (
+	timeType      = reflect.TypeFor[time.Time]()
+	stringType    = reflect.TypeFor[string]()
+	bytesType     = reflect.TypeFor[[]byte]()
+	listType      = reflect.TypeFor[[]any]()
+	objectType    = reflect.TypeFor[map[string]any]()
+	binaryMethods = methodPair{reflect.TypeFor[encoding.BinaryMarshaler](), reflect.TypeFor[encoding.BinaryUnmarshaler]()}
+	textMethods   = methodPair{reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextUnmarshaler]()}
+)
+
+// methodPair has the interfaces for encoding and decoding.
+type methodPair struct{ encode, decode reflect.Type }
+
+// eitherOn reports whether *t has one of the methods.
+func (m methodPair) eitherOn(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(m.encode) || reflect.PointerTo(t).Implements(m.decode)
+}
+
+// has reports whether a pointer to n's type has the method for n's direction.
+func (n *node) has(m methodPair) bool {
+	if n.flags&decoding != 0 {
+		return reflect.PointerTo(n.Type.Type).Implements(m.decode)
+	}
+	return reflect.PointerTo(n.Type.Type).Implements(m.encode)
+}
+
+func (r *rules) nodeOf(t reflect.Type) *node {
+	return nodes.GetOrBuild(r.cacheKey(plan.TypeWord(t)), func() *node {
+		n := &node{Type: plan.TypeOf(t), rules: *r, width: uint8(t.Size())}
+		if k := t.Kind(); k == reflect.Int || k == reflect.Uint || k == reflect.Uintptr {
+			n.width = 8
+		}
+		n.kind = n.classify()
+		n.compiles, n.exposed = n.suitsCode(), sync.OnceValue(n.findExposed)
+		return n
+	})
+}
+
+func (r *rules) cacheKey(typeWord unsafe.Pointer) plan.Key {
+	return plan.Key{Type: typeWord, Variant: r.extensions.Variant(uint32(r.flags))}
+}
+
+// held returns the node for what v holds, which must not be nil, and v's data word.
+func (r *rules) held(v any) (*node, unsafe.Pointer) {
+	typeWord, data := plan.Unpack(v)
+	if n := nodes.Get(r.cacheKey(typeWord)); n != nil {
+		return n, data
+	}
+	return r.nodeOf(reflect.TypeOf(v)), data
+}
+
+func (n *node) classify() kind {
+	if n.extensions.Index(n.Type.Type) >= 0 {
+		return kindExtension
+	} else if n.Type.Type == timeType {
+		return kindTime
+	} else if special, ok := n.format.special(n); ok {
+		return special
+	}
+	switch k := n.Kind(); {
+	case reflect.Int <= k && k <= reflect.Int64:
+		return kindInt
+	case reflect.Uint <= k && k <= reflect.Uintptr:
+		return kindUint
+	case k == reflect.Interface && n.NumMethod() == 0:
+		return kindAny
+	case k == reflect.Slice && n.Elem().Kind() == reflect.Uint8:
+		return kindBytes
+	case plainKinds[k] != kindRefused:
+		return plainKinds[k]
+	}
+	return n.refuse("the format has no such kind of value")
+}
+
+var plainKinds = [reflect.UnsafePointer + 1]kind{
+	reflect.Bool: kindBool, reflect.Float32: kindFloat, reflect.Float64: kindFloat, reflect.String: kindString,
+	reflect.Pointer: kindPointer, reflect.Interface: kindInterface, reflect.Slice: kindSlice,
+	reflect.Array: kindArray, reflect.Map: kindMap, reflect.Struct: kindStruct,
+}
+
+func (n *node) refuse(why string) kind {
+	n.refusal = why
+	return kindRefused
+}
+
+func (n *node) refused(why string) error {
+	return fmt.Errorf("unsupported type %v: %s", n.Type.Type, why)
+}
+
+func (n *node) suitsCode() bool {
+	switch n.kind {
+	case kindTime:
+		return kernel.TimeLayoutKnown()
+	case kindSlice, kindArray, kindPointer, kindMap:
+		if size := n.Elem().Size(); size > maxOffset || n.Bytes == 0 || size == 0 && n.kind != kindMap {
+			return false
+		}
+	}
+	return kindRefused < n.kind && n.kind <= kindStruct && n.Bytes <= maxOffset
+}
+
+func (n *node) findExposed() bool {
+	switch n.kind {
+	case kindArray:
+		return n.in().elem.exposed()
+	case kindStruct:
+		for _, f := range n.in().byName {
+			if len(f.Hops) == 0 && f.node.exposed() {
+				return true
+			}
+		}
+	}
+	return n.kind >= kindOwn
+}
+
+// composite reports whether n has a unit of its own.
+func (n *node) composite() bool { return n.compiles && n.kind >= kindAny }
+
+// indirect reports whether a pointer to n can lead to itself through no container.
+func (n *node) indirect() bool {
+	return n.kind == kindPointer || n.kind == kindAny || n.kind == kindInterface
+}
+
+// in returns the nodes within n.
+func (n *node) in() *inside {
+	n.once.Do(n.resolve)
+	return &n.inside
+}
+
+func (n *node) resolve() {
+	in := &n.inside
+	if n.Kind() == reflect.Struct {
+		in.byName = map[string]*field{}
+		n.format.layOut(n, in)
+		return
+	}
+	in.elem = n.nodeOf(n.Elem())
+	if n.kind != kindMap {
+		return
+	}
+	// A key within an item is only ever a name, whatever methods its type has.
+	if in.key = n.nodeOf(n.Key()); n.format.sized {
+		in.key = n.nodeOf(stringType)
+	}
+	switch {
+	case n.flags&decoding != 0:
+		in.filler = mapio.NewFiller(n.Type)
+	case in.key.kind == kindString:
+		in.lister = mapio.NewLister(n.Type, nil)
+	case in.key.kind == kindInt || in.key.kind == kindUint:
+		in.lister = mapio.NewLister(n.Type, func(b []byte, k reflect.Value) ([]byte, error) {
+			return n.format.appendHead(b, key{}, in.key.scalarAt(k.Addr().UnsafePointer())), nil
+		})
+	}
+}
+
+// lookup returns the field of the struct n that a key names, or nil.
+func (n *node) lookup(name []byte) *field {
+	in := n.in()
+	if f := in.byName[string(name)]; f != nil || !n.format.foldsCase {
+		return f
+	}
+	for _, f := range in.fields {
+		if bytes.EqualFold([]byte(f.Name), name) {
+			return f
+		}
+	}
+	return nil
+}
+
+// inlines reports whether n is emitted within the unit that e is writing.
+func (n *node) inlines(e *jit.Emitter) bool {
+	if !n.composite() {
+		return true
+	}
+	small := n.kind == kindPointer && n.in().elem.kind != kindPointer || n.cost(maxInlineCost) <= maxInlineCost
+	return small && e.FreeSlots() >= inlineSlots
+}
+
+// cost counts the values in n, but stops once they are more than limit. A
+// recursive type always gets there.
+func (n *node) cost(limit int) int {
+	if limit <= 0 || n.kind < kindPointer || n.kind > kindStruct {
+		return 1
+	} else if n.kind != kindStruct {
+		return 1 + n.in().elem.cost(limit-1)
+	}
+	total := 1
+	for _, f := range n.in().fields {
+		if total += f.node.cost(limit - total); total > limit {
+			break
+		}
+	}
+	return total
+}

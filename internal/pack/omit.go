@@ -1,0 +1,72 @@
+package pack
+
+import (
+	"reflect"
+	"unsafe"
+)
+
+// omission says when a field is left out.
+type omission uint8
+
+const (
+	omitNever omission = iota
+	// omitPlain leaves out false, zero, nil and a length of zero.
+	omitPlain
+	// omitDeep also asks IsZero, and looks into interfaces and structs.
+	omitDeep
+)
+
+type zeroer interface{ IsZero() bool }
+
+func (f *field) optional() bool { return f.omit != omitNever || len(f.Hops) > 0 }
+
+// omitted reports whether the field of the struct at base is left out.
+func (f *field) omitted(base unsafe.Pointer) bool {
+	switch p := f.Locate(base); {
+	case p == nil:
+		return true
+	case f.omit == omitDeep:
+		return f.node.deeplyEmpty(p)
+	default:
+		return f.omit == omitPlain && plainlyEmpty(f.node.ValueAt(p))
+	}
+}
+
+func plainlyEmpty(v reflect.Value) bool {
+	switch k := v.Kind(); k {
+	case reflect.String, reflect.Slice, reflect.Array, reflect.Map:
+		return v.Len() == 0
+	default:
+		return (k <= reflect.Float64 || k == reflect.Pointer || k == reflect.Interface) && v.IsZero()
+	}
+}
+
+func (n *node) deeplyEmpty(p unsafe.Pointer) bool {
+	v := n.ValueAt(p)
+	switch k := n.Kind(); {
+	case (k == reflect.Interface || k == reflect.Pointer || k == reflect.Slice || k == reflect.Map) && v.IsNil():
+		return true
+	case k == reflect.Interface:
+		held := n.nodeOf(v.Elem().Type())
+		return held.deeplyEmpty(held.clone(v.Elem()))
+	case n.Implements(reflect.TypeFor[zeroer]()):
+		return v.Interface().(zeroer).IsZero()
+	case k != reflect.Struct:
+		return plainlyEmpty(v)
+	case n.kind != kindStruct && !v.IsZero():
+		return false // its methods write it, and they may see what no field shows
+	}
+	for _, f := range n.in().fields {
+		if !f.omitted(p) {
+			return false
+		}
+	}
+	return true
+}
+
+// clone returns the address of a copy of v, which must be of n's type.
+func (n *node) clone(v reflect.Value) unsafe.Pointer {
+	p := n.New()
+	n.ValueAt(p).Set(v)
+	return p
+}

@@ -1,0 +1,120 @@
+// Package msgpack encodes and decodes MessagePack. Structs follow the rules of
+// github.com/vmihailenco/msgpack/v5, so each reads what the other writes.
+// docs/msgpack.md describes how Go types map to the format.
+package msgpack
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/mach/mach/internal/limit"
+	"github.com/mach/mach/internal/pack"
+)
+
+// Config changes how values are encoded and decoded. Its zero value is what the
+// package's functions use. A Config is safe for concurrent use and costs nothing to make.
+type Config struct {
+	// SortedMaps writes the members of a map in the order of their keys, so that equal
+	// values give equal bytes.
+	SortedMaps bool
+	// StructsAsArrays writes every struct as an array of all its fields. Either form is
+	// always read, and this one fastest if the option is set.
+	StructsAsArrays bool
+	// JSONTags uses the json tag of a field that has no msgpack tag.
+	JSONTags bool
+	// Extensions has the Go types that are extensions.
+	Extensions *Extensions
+
+	// RejectUnknownFields makes it an error if a key matches no field of its struct.
+	RejectUnknownFields bool
+	// ShareInput lets decoded strings and byte slices point into the input, which must
+	// then never change and stays alive as long as any of them. A [Decoder] always copies.
+	ShareInput bool
+	// MaxSize bounds the bytes of one value to decode. Zero means no bound.
+	MaxSize int
+	// MaxDepth bounds the nesting of a value to decode. Zero, or anything larger,
+	// means 10,000.
+	MaxDepth int
+}
+
+func (c *Config) options() pack.Options {
+	return pack.Options{
+		Format: pack.MessagePack, SortedMaps: c.SortedMaps, RejectUnknown: c.RejectUnknownFields,
+		MaxSize: c.MaxSize, MaxDepth: c.MaxDepth, Extensions: (*pack.Extensions)(c.Extensions),
+		Flags: pack.ShareInput.If(c.ShareInput) | pack.StructsAsArrays.If(c.StructsAsArrays) | pack.JSONTags.If(c.JSONTags),
+	}
+}
+
+var defaults = new(Config).options()
+
+// DecodeError is the error for input that is malformed or does not suit its target.
+// Its fields are the Offset of the item at fault, the path to it as Field, and the
+// cause as Err, which is [io.ErrUnexpectedEOF] for input that is cut short.
+type DecodeError = pack.DecodeError
+
+var (
+	// ErrTooLarge is wrapped by the error for a value past [Config.MaxSize].
+	ErrTooLarge = limit.ErrTooLarge
+	// ErrTooDeep is wrapped by the error for a value past [Config.MaxDepth], or with a cycle.
+	ErrTooDeep = limit.ErrTooDeep
+)
+
+// Marshal returns the encoding of v.
+func Marshal(v any) ([]byte, error) { return pack.Append(nil, v, &defaults) }
+
+// Append appends the encoding of v to dst. On an error it returns dst unchanged.
+func Append(dst []byte, v any) ([]byte, error) { return pack.Append(dst, v, &defaults) }
+
+// Unmarshal decodes the one value in data into the target of the pointer v. After an
+// error the target may be partly filled.
+func Unmarshal(data []byte, v any) error { return pack.Unmarshal(data, v, &defaults) }
+
+// Marshal is like the package's [Marshal].
+func (c Config) Marshal(v any) ([]byte, error) { return c.Append(nil, v) }
+
+// Append is like the package's [Append].
+func (c Config) Append(dst []byte, v any) ([]byte, error) {
+	return pack.Append(dst, v, new(c.options()))
+}
+
+// Unmarshal is like the package's [Unmarshal].
+func (c Config) Unmarshal(data []byte, v any) error { return pack.Unmarshal(data, v, new(c.options())) }
+
+// Name returns "msgpack", the name of the format as a codec.
+func (Config) Name() string { return "msgpack" }
+
+// ContentType returns the media type of the format.
+func (Config) ContentType() string { return "application/vnd.msgpack" }
+
+// Encoder writes values to a stream, one after another.
+type Encoder struct{ stream pack.Encoder }
+
+// NewEncoder returns an encoder that writes to w.
+func NewEncoder(w io.Writer) *Encoder { return Config{}.NewEncoder(w) }
+
+// NewEncoder is like the package's [NewEncoder].
+func (c Config) NewEncoder(w io.Writer) *Encoder { return &Encoder{pack.NewEncoder(w, c.options())} }
+
+// Encode writes v, in pieces of bounded size if it is large. An error from the writer
+// ends the stream, as does any error once a piece has been written.
+func (enc *Encoder) Encode(v any) error { return enc.stream.Encode(v) }
+
+// Decoder reads values from a stream. It may read past the value that it returns.
+type Decoder struct{ stream pack.Decoder }
+
+// NewDecoder returns a decoder that reads from r.
+func NewDecoder(r io.Reader) *Decoder { return Config{}.NewDecoder(r) }
+
+// NewDecoder is like the package's [NewDecoder].
+func (c Config) NewDecoder(r io.Reader) *Decoder { return &Decoder{pack.NewDecoder(r, c.options())} }
+
+// Decode reads the next value into the target of the pointer v, as [Unmarshal] does.
+// It returns [io.EOF] at a clean end of the stream. After a value that does not suit
+// its target, the next call reads the next value.
+func (dec *Decoder) Decode(v any) error { return dec.stream.Decode(v) }
+
+// Buffered returns what has been read from the stream and not yet decoded.
+func (dec *Decoder) Buffered() io.Reader { return bytes.NewReader(bytes.Clone(dec.stream.Unread())) }
+
+// InputOffset returns the offset in the stream of the end of the last value.
+func (dec *Decoder) InputOffset() int64 { return dec.stream.Offset() }
