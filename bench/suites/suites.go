@@ -44,7 +44,7 @@ func All(dir cases.Testdata) []harness.Suite {
 			bothWays(typed, machFast, std.as(harness.Shown), sonicDefault, sonicShared)),
 		suite("unseen", "shapes that nothing is tuned to", bothWays(cases.Unseen(), everyone...)),
 		gobSuite(dir),
-	}, astSuites(dir))
+	}, astSuites(dir), binarySuites(dir))
 }
 
 func suite(name, about string, lists ...[]harness.Case) harness.Suite {
