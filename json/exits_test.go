@@ -3,6 +3,7 @@ package json_test
 import (
 	"bytes"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 	"weak"
@@ -74,5 +75,21 @@ func TestValueOutlivesItsLastReference(t *testing.T) {
 	collector.Wait()
 	if err != nil || collected {
 		t.Errorf("error %v; collected while being encoded: %v", err, collected)
+	}
+}
+
+// Each repeat of a key has the old pointers of its value kept, which must not add up.
+func TestRepeatedKeysNeedLittleMemory(t *testing.T) {
+	type wide struct{ Texts [200]string }
+	first := `{"P":{"Texts":[` + strings.Repeat(`"x",`, 199) + `"x"]}`
+	input := []byte(first + strings.Repeat(`,"P":{}`, 20_000) + "}")
+	var target struct{ P *wide }
+	allocated, _ := testkit.Allocated(func() {
+		if err := json.Unmarshal(input, &target); err != nil || target.P.Texts[199] != "x" {
+			t.Errorf("error %v, or the value is lost", err)
+		}
+	})
+	if allocated > 20<<20 {
+		t.Errorf("%d bytes of input allocated %d bytes", len(input), allocated)
 	}
 }

@@ -3,6 +3,8 @@
 package alloc
 
 import (
+	"cmp"
+	"slices"
 	"unsafe"
 
 	"github.com/mach/mach/internal/plan"
@@ -13,6 +15,8 @@ const (
 	ChunkSize = 4096
 	// keptBytes bounds each piece of working memory that stays in a pool.
 	keptBytes = 256 << 10
+	// manyKept is the length from which the keep list is searched for repeats.
+	manyKept = 1 << 18
 )
 
 // Span is free memory that generated code takes from the front of. Its words are
@@ -30,6 +34,7 @@ type Arena struct {
 	slots []Slot // generated code reads the slice header
 
 	keep      []unsafe.Pointer
+	distinct  int   // the length of keep after dropRepeats
 	touched   []int // the slots to reset on release
 	inputSize int
 	text      usage
@@ -49,7 +54,18 @@ func (a *Arena) KeepReferents(t *plan.Type, p unsafe.Pointer, count int) {
 		for i := range count {
 			a.keep = t.Pointers.Append(a.keep, unsafe.Add(p, uintptr(i)*t.Bytes))
 		}
+		if len(a.keep) > max(2*a.distinct, manyKept) {
+			a.dropRepeats()
+		}
 	}
+}
+
+// dropRepeats keeps an input that names one value again and again from having its
+// referents listed each time.
+func (a *Arena) dropRepeats() {
+	slices.SortFunc(a.keep, func(p, q unsafe.Pointer) int { return cmp.Compare(uintptr(p), uintptr(q)) })
+	a.keep = slices.Compact(a.keep)
+	a.distinct = len(a.keep)
 }
 
 // Release ends the call. The arena keeps only sizes and cleared working memory.
@@ -65,7 +81,7 @@ func (a *Arena) Release() {
 	for i := len(a.keep) - 1; i >= 0; i-- { // the list is usually too short for clear to pay
 		a.keep[i] = nil
 	}
-	a.keep = a.keep[:0]
+	a.keep, a.distinct = a.keep[:0], 0
 	if uintptr(cap(a.keep))*unsafe.Sizeof(a.keep[0]) > keptBytes {
 		a.keep = nil
 	}

@@ -60,6 +60,9 @@ func (d *machine) serveRoom(x *exit) (uintptr, error) {
 	return x.Retry, nil
 }
 
+// firstWindow is how many elements are kept before the input has shown that it has more.
+const firstWindow = 16
+
 // widen keeps the next window of a slice's own array, of which count elements are done.
 func (d *machine) widen(n *node, s *plan.Slice, count int) alloc.Run {
 	if count == s.Cap {
@@ -68,7 +71,7 @@ func (d *machine) widen(n *node, s *plan.Slice, count int) alloc.Run {
 	elem := n.in().elem
 	window := s.Cap - count
 	if elem.Pointers != nil {
-		window = min(window, max(count, int(alloc.ChunkSize/elem.Bytes), 1))
+		window = min(window, max(count, min(int(alloc.ChunkSize/elem.Bytes), firstWindow), 1))
 	}
 	next := unsafe.Add(s.Data, uintptr(count)*elem.Bytes)
 	d.arena.Keep(s.Data)
