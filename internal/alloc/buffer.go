@@ -21,6 +21,9 @@ func Borrow(size int) *[]byte {
 	return new(Uncleared(size)[:size:size])
 }
 
+// PowerOfTwo returns the least size for [Borrow] that holds n bytes.
+func PowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
+
 // GiveBack ends the use of a result of [Borrow].
 func GiveBack(b *[]byte) { buffers[bits.TrailingZeros(uint(len(*b)))].Put(b) }
 
@@ -49,7 +52,7 @@ func (b *Buffer) grow(size int) {
 		return
 	}
 	// Outputs tend to repeat their size, which saves the copies on the way there.
-	large := Borrow(1 << bits.Len(uint(max(size, min(b.last, 64*size), 2*smallBuffer)-1)))
+	large := Borrow(PowerOfTwo(max(size, min(b.last, 64*size), 2*smallBuffer)))
 	grown := (*large)[:len(b.B)]
 	Copy(grown, b.B)
 	b.giveBack()
