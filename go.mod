@@ -6,3 +6,5 @@ require (
 	golang.org/x/arch v0.34.0
 	golang.org/x/sys v0.51.0
 )
+
+require google.golang.org/protobuf v1.36.12

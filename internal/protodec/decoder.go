@@ -1,0 +1,156 @@
+// Package protodec decodes Protobuf with generated code. The official runtime is its
+// Go engine: it takes the messages and fields that generated code does not cover, and
+// gives the verdict on any input that generated code declines.
+package protodec
+
+import (
+	"errors"
+	"sync"
+	"unsafe"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/kernel"
+	"github.com/mach/mach/internal/protoplan"
+)
+
+const (
+	// stride is how much input generated code reads between exits, which bounds how
+	// long it cannot be preempted.
+	stride = 16 << 10
+	// growth is about the most memory that a byte of input becomes in a text chunk.
+	growth = 8
+)
+
+// Options are the settings of one call.
+type Options struct {
+	Merge, DiscardUnknown, AllowPartial, ShareInput bool
+	// MaxDepth is from 1 to [protoplan.MaxDepth].
+	MaxDepth int32
+}
+
+func (o Options) official() proto.UnmarshalOptions {
+	return proto.UnmarshalOptions{Merge: o.Merge, DiscardUnknown: o.DiscardUnknown, AllowPartial: o.AllowPartial, RecursionLimit: int(o.MaxDepth)}
+}
+
+// machine is the state of one call. Generated code sees it through ir.State.
+type machine struct {
+	jit.Machine
+	arena alloc.Arena
+	Options
+
+	// data is the input, or a copy of it if reading past its end could fault.
+	data []byte
+	// shift leads from an address in data to the same byte of the input.
+	shift uintptr
+	// pause is where Cursor has gone far enough for an exit.
+	pause uintptr
+	// start is where the tag or the packed list that Go is to read begins.
+	start uintptr
+	// openMaps counts the runs of map entries that are not stored yet.
+	openMaps int
+	// unsure is set if a required field may be missing.
+	unsure bool
+}
+
+var machines = sync.Pool{New: func() any { return new(machine) }}
+
+// ErrNil is the error for a destination that is nil.
+var ErrNil = errors.New("proto: cannot decode into a nil message")
+
+// Unmarshal decodes data into m.
+func Unmarshal(data []byte, m proto.Message, o Options) error {
+	if Generated(data, m, o) {
+		return nil
+	}
+	if m == nil || !m.ProtoReflect().IsValid() {
+		return ErrNil
+	}
+	if err := o.official().Unmarshal(data, m); err != nil {
+		return locate(data, m.ProtoReflect().Descriptor(), int(o.MaxDepth), err)
+	}
+	return nil
+}
+
+// Generated decodes data into m with generated code, and reports whether it did.
+// If not, m may hold anything, unless o.Merge is set.
+func Generated(data []byte, m proto.Message, o Options) bool {
+	if o.Merge || !jit.Enabled() || !kernelsReady() {
+		return false
+	}
+	message, p := protoplan.Of(m)
+	if message == nil {
+		return false
+	}
+	pc := entry(message, o.ShareInput)
+	if pc == 0 {
+		return false
+	}
+	// Go clears the root's pointers, so generated code overwrites only what it stored itself.
+	proto.Reset(m)
+
+	d := machines.Get().(*machine)
+	d.Options, d.unsure = o, false
+	padded := d.setInput(data)
+	d.arena.Begin(growth * len(data))
+	d.arena.Keep(p)
+	if message.HasText && !o.ShareInput && len(data) > 0 {
+		d.arena.NewChunk(0)
+	}
+	ok := d.run(pc, p)
+	complete := !d.unsure || o.AllowPartial
+	d.release(padded)
+	return ok && (complete || proto.CheckInitialized(m) == nil)
+}
+
+// setInput makes sure that [kernel.Reach] bytes after the input can be read, and
+// returns the memory that it borrowed for that, if any.
+func (d *machine) setInput(data []byte) (padded *[]byte) {
+	d.data, d.shift = data, 0
+	if len(data) == 0 || (addressOf(data)+uintptr(len(data))-1)%kernel.PageSize < kernel.PageSize-kernel.Reach {
+		return nil
+	}
+	d.arena.Keep(unsafe.Pointer(&data[0]))
+	padded = alloc.Borrow(alloc.PowerOfTwo(len(data) + kernel.Reach))
+	d.data = (*padded)[:len(data)]
+	d.shift = addressOf(data) - addressOf(d.data)
+	alloc.Copy(d.data, data)
+	return padded
+}
+
+func (d *machine) release(padded *[]byte) {
+	d.arena.Release()
+	if d.openMaps > 0 {
+		d.arena, d.openMaps = alloc.Arena{}, 0 // its working memory still holds entries
+	}
+	if padded != nil {
+		alloc.GiveBack(padded)
+	}
+	d.Trim()
+	d.data = nil
+	machines.Put(d)
+}
+
+// run decodes the input into the struct at p. A frame's Depth is how many levels of
+// messages may still be opened, its own included.
+func (d *machine) run(pc uintptr, p unsafe.Pointer) bool {
+	d.Begin(0, p, uintptr(d.MaxDepth))
+	d.Regs[ir.Cursor], d.Regs[ir.A] = addressOf(d.data), 0
+	d.Regs[ir.Limit] = addressOf(d.data) + uintptr(len(d.data))
+	for {
+		d.pause = d.Regs[ir.Cursor] + stride
+		s := (*site)(d.Run(pc))
+		if s == nil {
+			return true
+		}
+		if d.Regs[ir.Cursor] > d.Regs[ir.Limit] || !s.serve(d, s) {
+			return false
+		}
+		pc = s.Retry
+	}
+}
+
+func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }

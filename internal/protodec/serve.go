@@ -1,0 +1,257 @@
+package protodec
+
+import (
+	"unicode/utf8"
+	"unsafe"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/mapio"
+	"github.com/mach/mach/internal/plan"
+	"github.com/mach/mach/internal/protoplan"
+)
+
+// The addresses in frames and registers that become pointers here lie in memory that
+// is on the keep list: generated code reaches no other.
+
+// site describes one exit. The code goes on at Retry, with the registers as serve
+// leaves them.
+type site struct {
+	jit.Site
+	serve   service
+	message *protoplan.Message // nil for a map's entry
+	field   *protoplan.Field
+	class   *alloc.Class
+	filler  *mapio.Filler
+	depth   int // of the message, within the unit
+	slot    int // the first of a map's
+}
+
+// A service does what the code could not, or reports false to decline the input.
+type service func(*machine, *site) bool
+
+// The slots of a run of map entries.
+const (
+	slotOwner = iota
+	slotStart
+	slotEnd
+	mapSlots
+)
+
+// from returns the input from an address to the end of the current message.
+func (d *machine) from(address uintptr) []byte {
+	return d.data[address-addressOf(d.data) : d.Regs[ir.Limit]-addressOf(d.data)]
+}
+
+// leave points Cursor at rest, which ends where the current message does.
+func (d *machine) leave(rest []byte) { d.Regs[ir.Cursor] = d.Regs[ir.Limit] - uintptr(len(rest)) }
+
+func (d *machine) base(offset uintptr) unsafe.Pointer { return jit.Pointer(d.Regs[ir.Base] + offset) }
+
+func (d *machine) decline(*site) bool { return false }
+
+func (d *machine) servePause(*site) bool { return true }
+
+func (d *machine) serveSlots(*site) bool {
+	d.arena.AddSlots()
+	return true
+}
+
+func (d *machine) serveRefill(s *site) bool {
+	d.arena.Refill(s.class, s.class.Slot, 1)
+	return true
+}
+
+// serveChunk makes room for one scalar.
+func (d *machine) serveChunk(*site) bool {
+	d.arena.NewChunk(16)
+	return true
+}
+
+// serveCall compiles the unit to be called and makes room on the stack.
+func (d *machine) serveCall(s *site) bool {
+	d.SetLevel(d.Level())
+	return entry(s.message, d.ShareInput) != 0
+}
+
+// serveText reads the B bytes at Cursor, and returns their new address in A.
+func (d *machine) serveText(s *site) bool {
+	text := d.from(d.Regs[ir.Cursor])[:d.Regs[ir.B]]
+	if d.ShareInput {
+		d.Regs[ir.A] = d.Regs[ir.Cursor] + d.shift
+	} else {
+		d.Regs[ir.A] = addressOf(d.arena.Clone(text))
+	}
+	d.Regs[ir.Cursor] += d.Regs[ir.B]
+	return !s.field.ChecksUTF8 || utf8.Valid(text)
+}
+
+func (d *machine) list(f *protoplan.Field) *plan.Slice {
+	if f.Boxed {
+		return *(**plan.Slice)(d.base(f.Offset))
+	}
+	return (*plan.Slice)(d.base(f.Offset))
+}
+
+// serveGrow makes room for the element at Cursor and for those that directly follow.
+// It does not look into groups, which would be read again at each level.
+func (d *machine) serveGrow(s *site) bool {
+	f, count := s.field, 0
+	wire := protoplan.WireType(f.Kind)
+	for rest, tag := d.from(d.Regs[ir.Cursor]), protowire.EncodeTag(f.Number, wire); wire != protowire.StartGroupType; {
+		n := protowire.ConsumeFieldValue(f.Number, wire, rest)
+		if n < 0 {
+			return false
+		}
+		count++
+		next, size := protowire.ConsumeVarint(rest[n:])
+		if next != tag {
+			break
+		}
+		rest = rest[n+size:]
+	}
+	d.arena.Grow(s.class, d.list(f), max(count, 1))
+	return true
+}
+
+// servePacked appends a packed list.
+func (d *machine) servePacked(s *site) bool {
+	rest := d.from(d.start)
+	packed, n := protowire.ConsumeBytes(rest)
+	if n < 0 {
+		return false
+	}
+	d.leave(rest[n:])
+	kind, size := s.field.Kind, int(s.class.Bytes)
+	count, ok := countPacked(packed, kind)
+	if !ok || count == 0 {
+		return ok
+	}
+	list := d.list(s.field)
+	d.arena.Grow(s.class, list, count)
+	room := unsafe.Add(list.Data, list.Len*size) // Grow left count elements from here
+	list.Len += count
+	switch {
+	case protoplan.WireType(kind) != protowire.VarintType:
+		alloc.Copy(unsafe.Slice((*byte)(room), count*size), packed) // generated code runs on little-endian CPUs only
+		return true
+	case size == 1:
+		return readVarints(unsafe.Slice((*uint8)(room), count), packed, kind)
+	case size == 4:
+		return readVarints(unsafe.Slice((*uint32)(room), count), packed, kind)
+	}
+	return readVarints(unsafe.Slice((*uint64)(room), count), packed, kind)
+}
+
+// countPacked returns the number of values in a packed list, and whether the last is whole.
+func countPacked(packed []byte, kind protoreflect.Kind) (count int, whole bool) {
+	if size := protoplan.ScalarSize(kind); protoplan.WireType(kind) != protowire.VarintType {
+		return len(packed) / size, len(packed)%size == 0
+	}
+	for _, b := range packed {
+		count += int(^b >> 7)
+	}
+	return count, len(packed) == 0 || packed[len(packed)-1] < 0x80
+}
+
+func readVarints[T uint8 | uint32 | uint64](list []T, packed []byte, kind protoreflect.Kind) bool {
+	for i := range list {
+		v, n := protowire.ConsumeVarint(packed)
+		if n < 0 {
+			return false
+		}
+		packed = packed[n:]
+		switch kind {
+		case protoreflect.BoolKind:
+			list[i] = T(min(v, 1))
+		case protoreflect.Sint32Kind, protoreflect.Sint64Kind:
+			list[i] = T(v)>>1 ^ -(T(v) & 1)
+		default:
+			list[i] = T(v)
+		}
+	}
+	return true
+}
+
+// serveUnknown takes a field that the code has no case for, and any unknown fields
+// that directly follow.
+func (d *machine) serveUnknown(s *site) bool {
+	rest := d.from(d.start)
+	for first := true; len(rest) > 0; first = false {
+		number, wire, tagSize := protowire.ConsumeTag(rest)
+		if tagSize < 0 || number > protowire.MaxValidNumber {
+			return false
+		}
+		declared := s.message != nil && (s.message.Desc.Fields().ByNumber(number) != nil || s.message.Desc.ExtensionRanges().Has(number))
+		if !first && (declared || s.message == nil || wire == protowire.EndGroupType) {
+			break
+		}
+		n := protowire.ConsumeFieldValue(number, wire, rest[tagSize:])
+		switch {
+		case n < 0, declared && !d.handOver(s, rest[:tagSize+n]):
+			return false
+		case !declared && s.message != nil && !d.DiscardUnknown:
+			unknown := (*[]byte)(d.base(s.message.Unknown))
+			*unknown = append(protowire.AppendTag(*unknown, number, wire), rest[tagSize:tagSize+n]...)
+		}
+		rest = rest[tagSize+n:]
+	}
+	d.leave(rest)
+	return true
+}
+
+// serveMessage hands over a whole message whose layout is not known.
+func (d *machine) serveMessage(s *site) bool {
+	rest := d.from(d.Regs[ir.Cursor])
+	fields, n := rest, len(rest)
+	if s.field.Kind == protoreflect.GroupKind {
+		if fields, n = protowire.ConsumeGroup(s.field.Number, rest); n < 0 {
+			return false
+		}
+	}
+	d.leave(rest[n:])
+	return d.handOver(s, fields)
+}
+
+// handOver has the official runtime merge fields into the message at Base. That
+// writes only what generated code leaves alone: extensions, unknown fields, and
+// messages that it does not cover.
+func (d *machine) handOver(s *site, fields []byte) bool {
+	o := d.official()
+	o.Merge, o.AllowPartial, o.RecursionLimit = true, true, int(d.Frame(d.Level()).Depth)-s.depth
+	d.unsure = true
+	return o.Unmarshal(fields, s.message.At(d.base(0))) == nil
+}
+
+// entries returns the run of map entries that ends at Base, and its place in the arena.
+func (d *machine) entries(s *site) (slots []uintptr, r alloc.Run, slot int) {
+	frame := d.Frame(d.Level())
+	slots = frame.Slots[s.slot:]
+	return slots, alloc.Run{Start: slots[slotStart], End: slots[slotEnd], Next: d.Regs[ir.Base]}, s.class.SlotAt(frame.Depth)
+}
+
+// serveEntry finds room for one more map entry.
+func (d *machine) serveEntry(s *site) bool {
+	slots, r, slot := d.entries(s)
+	if r.Next == r.Start {
+		r = d.arena.FirstRun(s.class, slot)
+	} else {
+		r = d.arena.Spill(s.class, slot, r, false)
+	}
+	slots[slotStart], slots[slotEnd], d.Regs[ir.Base] = r.Start, r.End, r.Next
+	return true
+}
+
+// serveMap stores a run of entries in their map.
+func (d *machine) serveMap(s *site) bool {
+	slots, r, slot := d.entries(s)
+	d.Regs[ir.Base] = slots[slotOwner]
+	s.filler.Fill(d.base(s.field.Offset), jit.Pointer(r.Start), r.Len(s.class))
+	d.arena.Recycle(s.class, slot, r)
+	d.openMaps--
+	return true
+}

@@ -1,0 +1,164 @@
+// Package protoenc encodes Protobuf with generated code, from the last byte to the
+// first, so that each length is known when it is due. The official runtime is its Go
+// engine: it takes the messages that generated code does not cover, and gives the
+// verdict on any that generated code declines.
+package protoenc
+
+import (
+	"errors"
+	"sync"
+	"unsafe"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/kernel"
+	"github.com/mach/mach/internal/output"
+	"github.com/mach/mach/internal/protoplan"
+)
+
+const (
+	// margin is how many bytes generated code may write below Limit.
+	margin = (fieldsPerCheck + protoplan.MaxInlined + 8) * maxFieldBytes
+	// stride is how much output generated code writes between exits, which bounds
+	// how long it cannot be preempted.
+	stride = 16 << 10
+	// ownBuffer is the size of the memory that a machine keeps between calls.
+	ownBuffer = 32 << 10
+)
+
+// Options are the settings of one call.
+type Options struct{ Deterministic, AllowPartial bool }
+
+func (o Options) official() proto.MarshalOptions {
+	return proto.MarshalOptions{Deterministic: o.Deterministic, AllowPartial: o.AllowPartial}
+}
+
+// ErrDeclined says that a message is for the official runtime.
+var ErrDeclined = errors.New("proto: generated code declines the message")
+
+// machine is the state of one call. Generated code sees it through ir.State.
+type machine struct {
+	jit.Machine
+	Options
+
+	// buffer has the output from Cursor to end, after which a vector can be read.
+	buffer []byte
+	end    uintptr
+	own    []byte
+	large  *[]byte // borrowed
+	// lastLarge is the size of the previous buffer that was borrowed.
+	lastLarge int
+
+	root     unsafe.Pointer
+	pins     output.Pins
+	listings output.Listings
+	// unsure is set if a required field may be missing.
+	unsure bool
+}
+
+var machines = sync.Pool{New: func() any {
+	own := make([]byte, ownBuffer)
+	return &machine{own: own, buffer: own}
+}}
+
+// Append appends the encoding of m to dst. After an error it returns dst as it was.
+func Append(dst []byte, m proto.Message, o Options) ([]byte, error) {
+	out, err := Generated(dst, m, o)
+	if err == ErrDeclined {
+		if out, err = o.official().MarshalAppend(dst, m); err != nil {
+			return dst, locate(m, err)
+		}
+	}
+	return out, err
+}
+
+// Generated is like [Append], but returns [ErrDeclined] unless generated code does the work.
+func Generated(dst []byte, m proto.Message, o Options) ([]byte, error) {
+	if !jit.Enabled() || !kernelsReady() {
+		return dst, ErrDeclined
+	}
+	message, p := protoplan.Of(m)
+	if message == nil {
+		return dst, ErrDeclined
+	}
+	e := machines.Get().(*machine)
+	e.Options, e.root, e.unsure = o, p, false
+	err := e.run(entry(message))
+	if err == nil && e.unsure && !o.AllowPartial {
+		err = proto.CheckInitialized(m)
+	}
+	if err == nil {
+		dst = (&alloc.Buffer{B: e.written()}).AppendTo(dst)
+	}
+	e.release()
+	return dst, err
+}
+
+func (e *machine) release() {
+	e.root = nil
+	e.listings.CloseFrom(0, 0)
+	e.pins.Release()
+	if e.large != nil {
+		e.lastLarge = len(e.buffer)
+		alloc.GiveBack(e.large)
+		e.buffer, e.large = e.own, nil
+	}
+	e.Trim()
+	machines.Put(e)
+}
+
+// run encodes the root. A frame's Depth counts the messages around its own.
+func (e *machine) run(pc uintptr) error {
+	if pc == 0 {
+		return ErrDeclined
+	}
+	e.Begin(0, e.root, 0)
+	e.end = output.AddressOf(e.buffer) + uintptr(len(e.buffer)-kernel.Reach)
+	e.Regs[ir.Cursor] = e.end
+	for {
+		e.Regs[ir.Limit] = e.Regs[ir.Cursor] - uintptr(min(e.room()-margin, stride))
+		s := (*site)(e.Run(pc))
+		if s == nil {
+			return nil
+		}
+		if err := s.serve(e, s); err != nil {
+			return err
+		}
+		e.reserve(0)
+		pc = s.Retry
+	}
+}
+
+// room returns the number of free bytes before the output.
+func (e *machine) room() int { return int(e.Regs[ir.Cursor] - output.AddressOf(e.buffer)) }
+
+func (e *machine) written() []byte { return e.buffer[e.room() : len(e.buffer)-kernel.Reach] }
+
+// reserve makes room for n bytes, and for generated code to go on after them.
+func (e *machine) reserve(n int) {
+	const leastStride = 4 << 10
+	if e.room() >= n+margin+leastStride {
+		return
+	}
+	written := e.written()
+	size := len(written) + n + margin + leastStride + kernel.Reach
+	// Outputs tend to repeat their size, which saves the copies on the way there.
+	large := alloc.Borrow(alloc.PowerOfTwo(max(size, min(e.lastLarge, 64*size))))
+	e.buffer = *large
+	e.end = output.AddressOf(e.buffer) + uintptr(len(e.buffer)-kernel.Reach)
+	e.Regs[ir.Cursor] = e.end - uintptr(len(written))
+	alloc.Copy(e.written(), written)
+	if e.large != nil {
+		alloc.GiveBack(e.large)
+	}
+	e.large = large
+}
+
+func (e *machine) prepend(b []byte) {
+	e.reserve(len(b))
+	e.Regs[ir.Cursor] -= uintptr(len(b))
+	alloc.Copy(e.written(), b)
+}

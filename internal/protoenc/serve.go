@@ -1,0 +1,107 @@
+package protoenc
+
+import (
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"slices"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/limit"
+	"github.com/mach/mach/internal/mapio"
+	"github.com/mach/mach/internal/output"
+	"github.com/mach/mach/internal/protoplan"
+)
+
+// The addresses in frames and registers that become pointers here lie in memory that
+// the root, a pin or a listing keeps alive.
+
+// site describes one exit. The code goes on at Retry, with the registers as serve
+// leaves them.
+type site struct {
+	output.Site
+	serve   service
+	message *protoplan.Message
+	field   *protoplan.Field
+	lister  *mapio.Lister
+	slot    int // the first of a map's
+}
+
+// A service does what the code could not.
+type service func(*machine, *site) error
+
+func (e *machine) decline(*site) error { return ErrDeclined }
+
+// serveRoom leaves it to the run loop to move Limit.
+func (e *machine) serveRoom(*site) error { return nil }
+
+// serveCall compiles the unit to be called and makes room on the stack.
+func (e *machine) serveCall(s *site) error {
+	if entry(s.message) == 0 {
+		return ErrDeclined
+	}
+	e.SetLevel(e.Level())
+	return nil
+}
+
+func (e *machine) serveTooDeep(s *site) error {
+	return fmt.Errorf("proto: %s: %w, or holds itself: the limit is %d", s.field.Desc.FullName(), limit.ErrTooDeep, protoplan.MaxDepth)
+}
+
+// serveText writes the B bytes at A. They are a field's, or else unknown fields.
+func (e *machine) serveText(s *site) error {
+	text := unsafe.Slice((*byte)(jit.Pointer(e.Regs[ir.A])), e.Regs[ir.B])
+	if s.field != nil && s.field.ChecksUTF8 && !utf8.Valid(text) {
+		return ErrDeclined
+	}
+	e.prepend(text)
+	return nil
+}
+
+// serveMessage has the official runtime write the message at Base, which may run user code.
+func (e *machine) serveMessage(s *site) error {
+	defer e.pins.Resume(e.pins.Add(&e.Machine, &s.Site, e.Level(), e.Regs[ir.Base]))
+	o := e.official()
+	o.AllowPartial, e.unsure = true, true
+	m := s.message.At(jit.Pointer(e.Regs[ir.Base]))
+	size := o.Size(m)
+	e.reserve(size)
+	o.UseCachedSize = true
+	fields, err := o.MarshalAppend(e.buffer[e.room()-size:][:0:size], m)
+	if err != nil {
+		return ErrDeclined
+	}
+	e.prepend(fields) // in place, unless the size was wrong
+	return nil
+}
+
+// serveMap lists a map's entries for generated code.
+func (e *machine) serveMap(s *site) error {
+	e.listings.CloseFrom(e.Level(), s.slot)
+	listing, err := s.lister.List(jit.Pointer(e.Regs[ir.Base]+s.field.Offset), e.Deterministic)
+	if err != nil {
+		return err
+	}
+	slices.Reverse(listing.Order)
+	e.listings.Open(&e.Machine, e.Level(), s.slot, listing)
+	return nil
+}
+
+const signBit = 1 << 63
+
+// spellKey appends a key that is not a string as eight bytes that sort as it does.
+func spellKey(dst []byte, key reflect.Value) ([]byte, error) {
+	var word uint64
+	switch {
+	case key.CanInt():
+		word = uint64(key.Int()) ^ signBit
+	case key.CanUint():
+		word = key.Uint()
+	case key.Bool():
+		word = 1
+	}
+	return binary.BigEndian.AppendUint64(dst, word), nil
+}

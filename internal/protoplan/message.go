@@ -1,0 +1,187 @@
+// Package protoplan joins a Protobuf message's descriptor to the layout of its Go
+// struct. It checks all that generated code relies on, and marks a message whose
+// struct is not as expected for the official runtime.
+package protoplan
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/runtime/protoimpl"
+
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/plan"
+)
+
+// MaxDepth is the deepest nesting of messages that is ever encoded or decoded.
+const MaxDepth = protowire.DefaultRecursionLimit
+
+// Message is the plan of a message type, or of a map's entry.
+type Message struct {
+	// Covered reports whether generated code knows the layout. If not, only
+	// Struct is set, and that only for a pointer to a struct.
+	Covered bool
+	Struct  *plan.Type
+	Desc    protoreflect.MessageDescriptor
+	// Fields are in the order in which the official runtime writes them.
+	Fields []*Field
+	// Unknown is the offset of the []byte of unknown fields.
+	Unknown uintptr
+	// Extensions is the offset of the map of extensions, or 0.
+	Extensions uintptr
+	// HasText reports whether decoding one of its own fields takes from a text chunk.
+	HasText bool
+
+	Encoder, Decoder, SharingDecoder jit.Unit
+}
+
+var messages plan.Cache[Message]
+
+// Of returns the plan of m's type and the address of its struct. The plan is nil
+// unless generated code can take m.
+func Of(m proto.Message) (*Message, unsafe.Pointer) {
+	typeWord, p := plan.Unpack(m)
+	if p == nil {
+		return nil, nil
+	}
+	message := messages.Get(plan.Key{Type: typeWord})
+	if message == nil {
+		message = ofType(reflect.TypeOf(m))
+	}
+	if !message.Covered {
+		return nil, nil
+	}
+	return message, p
+}
+
+// At returns the struct at p as a message.
+func (m *Message) At(p unsafe.Pointer) proto.Message { return m.Struct.PointerTo(p).(proto.Message) }
+
+func ofType(t reflect.Type) *Message {
+	return messages.GetOrBuild(plan.Key{Type: plan.TypeWord(t)}, func() *Message {
+		if !isMessage(t) {
+			return &Message{}
+		}
+		m := &Message{Struct: plan.TypeOf(t.Elem())}
+		if m.Covered = m.layOut(); !m.Covered {
+			return &Message{Struct: m.Struct}
+		}
+		return m
+	})
+}
+
+func isMessage(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Struct && t.Elem().Size() > 0 &&
+		t.Implements(reflect.TypeFor[proto.Message]())
+}
+
+// layout is a struct's fields, sorted by what they are for.
+type layout struct {
+	*Message
+	opaque   bool
+	numbered map[protowire.Number]reflect.StructField
+	oneofs   map[protoreflect.Name]reflect.StructField
+	presence reflect.StructField
+}
+
+func (m *Message) layOut() bool {
+	l := layout{Message: m, numbered: map[protowire.Number]reflect.StructField{}, oneofs: map[protoreflect.Name]reflect.StructField{}}
+	if !l.readState() || !l.readFields() {
+		return false
+	}
+	blank := m.At(m.Struct.New()).ProtoReflect()
+	m.Desc = blank.Descriptor()
+	set, _ := m.Desc.(interface{ IsMessageSet() bool })
+	if reflect.TypeOf(blank.Interface()) != reflect.PointerTo(m.Struct.Type) || set != nil && set.IsMessageSet() {
+		return false
+	}
+	for i := range m.Desc.Fields().Len() {
+		f, ok := l.field(m.Desc.Fields().Get(i))
+		if !ok {
+			return false
+		}
+		m.Fields = append(m.Fields, f)
+		m.HasText = m.HasText || f.Shape != Map && !f.IsMessage() && (f.IsText() || f.Boxed)
+	}
+	slices.SortFunc(m.Fields, func(a, b *Field) int {
+		return cmp.Or(cmp.Compare(a.Oneof, b.Oneof), cmp.Compare(a.Number, b.Number))
+	})
+	return true
+}
+
+// readState checks that the struct comes from protoc-gen-go, in a known API.
+func (l *layout) readState() bool {
+	state := l.Struct.Field(0)
+	api := state.Tag.Get("protogen")
+	l.opaque = api == "opaque.v1"
+	return state.Name == "state" && state.Type == reflect.TypeFor[protoimpl.MessageState]() &&
+		(l.opaque || api == "" || api == "open.v1" || api == "hybrid.v1")
+}
+
+// readFields fails on a field whose purpose it does not know, such as the state of
+// lazy decoding.
+func (l *layout) readFields() bool {
+	for i := 1; i < l.Struct.NumField(); i++ {
+		f := l.Struct.Field(i)
+		_, rest, _ := strings.Cut(f.Tag.Get("protobuf"), ",")
+		digits, _, _ := strings.Cut(rest, ",")
+		switch number, err := strconv.ParseInt(digits, 10, 32); {
+		case err == nil:
+			l.numbered[protowire.Number(number)] = f
+		case f.Tag.Get("protobuf_oneof") != "" && f.Type.Kind() == reflect.Interface:
+			l.oneofs[protoreflect.Name(f.Tag.Get("protobuf_oneof"))] = f
+		case f.Name == "unknownFields" && f.Type == reflect.TypeFor[[]byte]():
+			l.Unknown = f.Offset
+		case f.Name == "extensionFields" && f.Type.Kind() == reflect.Map:
+			l.Extensions = f.Offset
+		case f.Name == "XXX_presence" && f.Type.Kind() == reflect.Array && f.Type.Elem().Kind() == reflect.Uint32:
+			l.presence = f
+		case f.Name != "sizeCache" && f.Type.Size() > 0:
+			return false
+		}
+	}
+	return l.Unknown != 0
+}
+
+// probe returns a new struct in which the official runtime has set one field.
+func (l *layout) probe(fd protoreflect.FieldDescriptor) unsafe.Pointer {
+	p := l.Struct.New()
+	m := l.At(p).ProtoReflect()
+	m.Set(fd, m.NewField(fd))
+	return p
+}
+
+const (
+	maxInlineFields = 8
+	// MaxInlined bounds the fields of other messages that one unit takes in.
+	MaxInlined = 64
+)
+
+// Inliner decides which messages are emitted within another's unit.
+type Inliner struct {
+	open   []*Message
+	fields int
+}
+
+// Enter notes that m's code is being emitted, until leave is called.
+func (in *Inliner) Enter(m *Message) (leave func()) {
+	in.open = append(in.open, m)
+	return func() { in.open = in.open[:len(in.open)-1] }
+}
+
+// Admit reports whether m is to be emitted in line here.
+func (in *Inliner) Admit(m *Message) bool {
+	n := len(m.Fields)
+	if n > maxInlineFields || in.fields+n+1 > MaxInlined || slices.Contains(in.open, m) {
+		return false
+	}
+	in.fields += n + 1
+	return true
+}
