@@ -44,6 +44,7 @@ func All(dir cases.Testdata) []harness.Suite {
 			bothWays(typed, machFast, std.as(harness.Shown), sonicDefault, sonicShared)),
 		suite("unseen", "shapes that nothing is tuned to", bothWays(cases.Unseen(), everyone...)),
 		gobSuite(dir),
+		protobufSuite(dir),
 	}, astSuites(dir), binarySuites(dir))
 }
 
