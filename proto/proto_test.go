@@ -138,9 +138,10 @@ func TestUTF8IsCheckedAtEveryPosition(t *testing.T) { // B5
 				text := slices.Insert(bytes.Repeat([]byte("a"), size), at, []byte(odd)...)
 				data := append(protowire.AppendBytes([]byte{0x12}, text), 0x80, 0x01, 0x00)
 				compareDecoding(t, proto.Config{ShareInput: at%2 == 0}, data, new(pb.User))
-				if at == 0 {
+				switch at {
+				case 0:
 					text = fence.AtStart(text)
-				} else if at == size {
+				case size:
 					text = fence.AtEnd(text)
 				}
 				compareEncoding(t, &pb.User{Name: unsafe.String(unsafe.SliceData(text), len(text))}, false) // text outlives the call unchanged

@@ -10,19 +10,6 @@ import (
 
 // This file serves formats that know a slice's length before they read its elements.
 
-// TakeMany sets d to the address of count zero values of a [Slab] class, or goes to
-// short. count must be positive. The cure is [Arena.Grow].
-func (x *Access) TakeMany(b *Builder, d, count Reg, c *Class, short Label) {
-	defer b.Scope()()
-	next, end := x.span(b, c)
-	t := b.Temp()
-	b.Mov(d, next)
-	b.Mul(t, count, Imm(c.Bytes))
-	b.Add(t, t, d)
-	b.If(t, Above, end, short)
-	b.Store(next, t)
-}
-
 // TakeAligned sets d to a positive number of bytes of the text chunk, of any content,
 // for scalars of the given size. Without room it goes to short.
 func (x *Access) TakeAligned(b *Builder, d Reg, bytes Operand, size int, short Label) {
