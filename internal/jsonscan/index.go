@@ -37,7 +37,12 @@ func (t *Token) Offset() int { return int(t.Start &^ notPlain) }
 func (t *Token) End() int { return int(t.tail) }
 
 // Span returns how many tokens the value that begins with t has.
-func (t *Token) Span() int { return max(1, -int(t.tail)) }
+func (t *Token) Span() int {
+	if t.tail < 0 {
+		return -int(t.tail)
+	}
+	return 1
+}
 
 // Opens reports whether t is an opening bracket.
 func (t *Token) Opens() bool { return t.tail < 0 }

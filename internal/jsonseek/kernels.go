@@ -15,6 +15,7 @@ type kernels struct {
 	members  jit.Routine // likewise from a member's value
 	elements jit.Routine // from an element over as many as are wanted
 	rest     jit.Routine // from within a container to its end
+	locate   jit.Routine // see [Locator]
 }
 
 // stop is where a kernel has left Cursor.
@@ -26,6 +27,7 @@ const (
 	atWantedValue // mark is its key, which is plain and ends at keyEnd
 	afterValue
 	inContainer // see depth and inString
+	located     // past the value that a Locator was given
 	stops
 )
 
@@ -89,6 +91,7 @@ func emitKernels(e *jit.Emitter, k *kernels, mirrors bool) {
 		g.constants()
 		next := g.Here()
 		g.key()
+		g.stopIfWanted()
 		g.Bind(value)
 		g.value()
 		g.comma()
@@ -115,6 +118,9 @@ func emitKernels(e *jit.Emitter, k *kernels, mirrors bool) {
 		g.constants()
 		g.container(g.stop[afterValue])
 	})
+	if !mirrors {
+		e.Define(&k.locate, "json locate", g.locate)
+	}
 }
 
 func (g *emitter) constants() {
@@ -138,7 +144,8 @@ func (g *emitter) comma() {
 	g.Add(Cursor, Cursor, Imm(1))
 }
 
-// key consumes a key and its colon, and stops if the key passes the filter.
+// key consumes a plain key and its colon. It leaves the key's length in u, and its last
+// byte in quotes.
 func (g *emitter) key() {
 	defer g.Scope()()
 	text, flags, length, decline := g.Vec(), g.Vec(), g.u, g.stop[atKey]
@@ -171,8 +178,11 @@ func (g *emitter) key() {
 	g.Bind(afterColon)
 	g.When(Byte(Cursor, 0), EQ, Imm(' '), func() { g.Add(Cursor, Cursor, Imm(1)) })
 	g.space(decline)
+}
 
-	// This is keyBit.
+// stopIfWanted is the twin of keyBit.
+func (g *emitter) stopIfWanted() {
+	length := g.u
 	g.Add(g.quotes, g.quotes, length)
 	g.Shr(length, length, Imm(1))
 	g.Mov(g.t, Byte(mark, 1).Plus(length, 1))
@@ -218,6 +228,8 @@ func (g *emitter) value() {
 	g.VOr(more, text, g.caseBit)
 	jsonscan.FlagMembers(g.Builder, flags, more, ",{}")
 	g.VGreater(more, Splat('"'+1), text)
+	g.VOr(flags, flags, more)
+	g.VEqual(more, text, g.backslash)
 	g.VOr(flags, flags, more)
 	g.VFirst(g.t, flags)
 	g.If(g.t, NoBits, Imm(g.Width-1), decline) // empty or long

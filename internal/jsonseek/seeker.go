@@ -32,6 +32,8 @@ const (
 
 // Seeker walks one text. It may be on the stack.
 type Seeker struct {
+	machine jit.Machine
+
 	// Data is the text. Generated code has its address, so it must not be on a
 	// stack: see [Seeker.Reset].
 	Data []byte
@@ -41,7 +43,6 @@ type Seeker struct {
 	code    *kernels // nil if Go does everything
 	inPlace int      // how far Limit may be
 	mirror  []byte   // keeps the memory that generated code copies to
-	machine jit.Machine
 }
 
 var (
@@ -248,7 +249,7 @@ func (s *Seeker) ContainerEnd(pos int) int { return s.containerEnd(pos, 1, false
 // endsWord marks the bytes that a skipped number or literal runs up to.
 var endsWord = func() (table [256]bool) {
 	for c := range table {
-		table[c] = int8(c) <= '"' || c == ',' || c|0x20 == '{' || c|0x20 == '}'
+		table[c] = int8(c) <= '"' || c == ',' || c == '\\' || c|0x20 == '{' || c|0x20 == '}'
 	}
 	return table
 }()

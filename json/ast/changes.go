@@ -122,9 +122,9 @@ func (n Node) open() *list {
 func (l *list) find(next step) *item {
 	switch {
 	case l.byKey != nil:
-		return l.byKey[next.key]
-	case next.index < len(l.items):
-		return l.items[next.index]
+		return l.byKey[next.Key]
+	case next.Index < len(l.items):
+		return l.items[next.Index]
 	}
 	return nil
 }
@@ -141,14 +141,14 @@ func (l *list) insert(index int, added *item) {
 // remove removes the items that a step leads to.
 func (l *list) remove(next step) {
 	if l.byKey == nil {
-		l.items = slices.Delete(l.items, next.index, next.index+1)
+		l.items = slices.Delete(l.items, next.Index, next.Index+1)
 		return
 	}
-	for member := l.byKey[next.key]; member != nil; member = member.repeat {
+	for member := l.byKey[next.Key]; member != nil; member = member.repeat {
 		member.removed, member.value = true, Node{}
 		l.removed++
 	}
-	delete(l.byKey, next.key)
+	delete(l.byKey, next.Key)
 	if 2*l.removed > len(l.items) { // in a copy, since a loop may be going over the items
 		l.items, l.removed = slices.DeleteFunc(slices.Clone(l.items), func(m *item) bool { return m.removed }), 0
 	}

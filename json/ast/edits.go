@@ -116,7 +116,7 @@ func (e *Edits) add(start int, path []any, err error) {
 	}
 	e.routes, e.values = append(e.routes, r), append(e.values, span{start, len(e.text)})
 	for i := r.next; i < r.end; i++ {
-		e.growth += len(`{"":}`) + len(e.steps[i].key)
+		e.growth += len(`{"":}`) + len(e.steps[i].Key)
 	}
 }
 

@@ -25,33 +25,17 @@ func GetString(document string, path ...any) (Node, error) {
 }
 
 func seek(data []byte, path []any) (string, error) {
-	var s jsonseek.Seeker
-	s.Reset(data)
-	pos := jsonwire.SkipSpace(data, 0)
-	if pos == len(data) {
-		return "", errMalformed
-	} else if len(path) > jsonwire.MaxDepth {
+	if len(path) > jsonwire.MaxDepth {
 		return "", errTooDeep
 	}
-	for i, element := range path {
-		next, status := stepOf(element), jsonseek.Found
-		s.Depth = i + 1
-		switch {
-		case !next.enters(data[pos]):
-			if _, valid := jsonwire.ScalarEnd(data, pos); !valid && data[pos]|0x20 != '{' {
-				return "", errMalformed
-			}
-			return "", next.failed(i, ErrKind)
-		case data[pos] == '{':
-			pos, status = seekKey(&s, pos+1, next.key)
-		default:
-			pos, _, status = s.NextElement(pos+1, next.index)
-		}
-		switch status {
-		case jsonseek.Closed:
-			return "", next.failed(i, ErrNotFound)
-		case jsonseek.Failed:
-			return "", errMalformed
+	pos, taken := leadingKeys(data, jsonwire.SkipSpace(data, 0), path)
+	if pos == len(data) {
+		return "", errMalformed
+	}
+	if taken < len(path) {
+		var err error
+		if pos, err = follow(data, pos, path, taken); err != nil {
+			return "", err
 		}
 	}
 	end := validEnd(data, pos, len(path))
@@ -59,6 +43,53 @@ func seek(data []byte, path []any) (string, error) {
 		return "", errMalformed
 	}
 	return alloc.AsString(data[pos:end]), nil
+}
+
+// leadingKeys follows path for as long as it names first members, plainly spelt,
+// since then there is nothing to skip.
+func leadingKeys(data []byte, pos int, path []any) (value, taken int) {
+	for i, element := range path {
+		key, isKey := element.(string)
+		end := pos + len(`{"`) + len(key)
+		if !isKey || end+len(`":`) >= len(data) || string(data[end:end+2]) != `":` || string(data[pos:pos+2]) != `{"` || data[end+2] <= ' ' {
+			return pos, i
+		}
+		for j, c := range data[pos+2 : end] {
+			if c != key[j] || int8(c) <= '"' || c == '\\' {
+				return pos, i
+			}
+		}
+		pos = end + len(`":`)
+	}
+	return pos, len(path)
+}
+
+// follow takes the steps of path from the one at a position, in the value at pos.
+func follow(data []byte, pos int, path []any, position int) (int, error) {
+	var s jsonseek.Seeker
+	s.Reset(data)
+	for i := position; i < len(path); i++ {
+		next, status := stepOf(path[i]), jsonseek.Found
+		s.Depth = i + 1
+		switch {
+		case !next.Enters(data[pos]):
+			if _, valid := jsonwire.ScalarEnd(data, pos); !valid && data[pos]|0x20 != '{' {
+				return 0, errMalformed
+			}
+			return 0, failed(next, i, ErrKind)
+		case data[pos] == '{':
+			pos, status = seekKey(&s, pos+1, next.Key)
+		default:
+			pos, _, status = s.NextElement(pos+1, next.Index)
+		}
+		switch status {
+		case jsonseek.Closed:
+			return 0, failed(next, i, ErrNotFound)
+		case jsonseek.Failed:
+			return 0, errMalformed
+		}
+	}
+	return pos, nil
 }
 
 // seekKey moves from just inside an object to the first value for key.

@@ -46,7 +46,7 @@ func (f *fetcher) settle(r route, n Node) {
 }
 
 func (f *fetcher) fail(r route, depth int, err error) {
-	f.settle(r, failure(f.steps[r.next].failed(depth, err)))
+	f.settle(r, failure(failed(f.steps[r.next], depth, err)))
 }
 
 // value settles every route of group, which it overwrites.
@@ -64,7 +64,7 @@ func (f *fetcher) value(pos, depth int, group []route) int {
 		switch {
 		case r.arrived():
 			f.settle(r, Node{text: alloc.AsString(f.Data[pos:end])})
-		case f.steps[r.next].enters(first):
+		case f.steps[r.next].Enters(first):
 			inner = append(inner, r)
 		default:
 			f.fail(r, depth, ErrKind)
@@ -123,7 +123,7 @@ func (f *fetcher) array(pos, depth int, group []route) int {
 	sorted := f.steps.sortedByIndex(group[:0], group)
 	for passed := 0; len(sorted) > 0 && pos != jsonseek.Malformed; {
 		f.Depth = depth + 1
-		index := f.steps[sorted[0].next].index
+		index := f.steps[sorted[0].next].Index
 		start, _, status := f.NextElement(pos, index-passed)
 		switch status {
 		case jsonseek.Failed:

@@ -25,10 +25,10 @@ func (n *Node) SetRaw(value []byte, path ...any) error {
 func (n *Node) Insert(value any, path ...any) error {
 	m := mutation{inserts: true}
 	if m.Set(value, path...); m.err == nil {
-		if len(path) == 0 || m.steps[len(path)-1].index == noIndex {
+		if len(path) == 0 || m.steps[len(path)-1].Index == noIndex {
 			return errInsertPlace
 		}
-		m.steps[len(path)-1].keyed = false
+		m.steps[len(path)-1].Keyed = false
 	}
 	return m.apply(n)
 }
@@ -96,9 +96,9 @@ func (m *mutation) visit(n Node, depth int, replace func(Node)) {
 		return
 	}
 	next, last := m.steps[depth], depth == len(m.steps)-1
-	if !next.enters(n.text[0]) {
+	if !next.Enters(n.text[0]) {
 		if !m.deleting() {
-			m.err = next.failed(depth, ErrKind)
+			m.err = failed(next, depth, ErrKind)
 		}
 		return
 	}
@@ -120,14 +120,14 @@ func (m *mutation) visit(n Node, depth int, replace func(Node)) {
 func (m *mutation) addItem(l *list, next step, depth int) {
 	added, index := new(item), len(l.items)
 	switch {
-	case l.byKey != nil && !utf8.ValidString(next.key):
-		m.err = next.failed(depth, errKeyEncoding)
+	case l.byKey != nil && !utf8.ValidString(next.Key):
+		m.err = failed(next, depth, errKeyEncoding)
 	case l.byKey != nil:
-		added.key, added.before = strings.Clone(next.key), string(appendKey(nil, next.key))
-	case next.index <= index:
-		index = next.index
-	case next.index != endIndex:
-		m.err = next.failed(depth, ErrNotFound)
+		added.key, added.before = strings.Clone(next.Key), string(appendKey(nil, next.Key))
+	case next.Index <= index:
+		index = next.Index
+	case next.Index != endIndex:
+		m.err = failed(next, depth, ErrNotFound)
 	}
 	m.build(depth+1, func(value Node) {
 		added.value = value

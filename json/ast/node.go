@@ -143,12 +143,19 @@ func (n Node) Get(path ...any) Node {
 	if t := n.tree; t.changes == nil {
 		at := n.at
 		for i, element := range path {
-			next, first := stepOf(element), t.text[t.tokens[at].Offset()]
-			if !next.enters(first) {
-				return failure(next.failed(i, ErrKind))
+			first := t.text[t.tokens[at].Offset()]
+			if key, isKey := element.(string); isKey && first == '{' {
+				if member, found := t.nearMember(at, key); found {
+					at = member + 1
+					continue
+				}
+			}
+			next := stepOf(element)
+			if !next.Enters(first) {
+				return failure(failed(next, i, ErrKind))
 			}
 			if at = t.child(at, first, next); at == noToken {
-				return failure(next.failed(i, ErrNotFound))
+				return failure(failed(next, i, ErrNotFound))
 			}
 		}
 		return t.node(at)
@@ -160,8 +167,8 @@ func (n Node) Get(path ...any) Node {
 func (n Node) getEdited(path []any) Node {
 	for i, element := range path {
 		next := stepOf(element)
-		if n = n.current(); !next.enters(n.text[0]) {
-			return failure(next.failed(i, ErrKind))
+		if n = n.current(); !next.Enters(n.text[0]) {
+			return failure(failed(next, i, ErrKind))
 		}
 		var inner Node
 		if l := n.list(); l == nil {
@@ -172,7 +179,7 @@ func (n Node) getEdited(path []any) Node {
 			inner = found.value
 		}
 		if n = inner; !n.Exists() {
-			return failure(next.failed(i, ErrNotFound))
+			return failure(failed(next, i, ErrNotFound))
 		}
 	}
 	return n

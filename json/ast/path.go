@@ -2,9 +2,10 @@ package ast
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
+
+	"github.com/mach/mach/internal/jsonseek"
 )
 
 // Path leads from a value to one within it. Its elements are string keys, int
@@ -20,55 +21,39 @@ func (arrayEnd) GoString() string { return "End" }
 // it appends.
 var End arrayEnd
 
-// step is a path element. One that was parsed from text can be both key and index.
-type step struct {
-	key   string
-	index int
-	keyed bool
-}
+type step = jsonseek.Step
 
-// Values of index with a meaning of their own. They sort first and last.
-const (
-	noIndex  = -1
-	endIndex = math.MaxInt
-)
+const noIndex, endIndex = jsonseek.NoIndex, jsonseek.EndIndex
 
 // stepOf returns a step that is neither key nor index if element is not valid.
 func stepOf(element any) step {
 	switch e := element.(type) {
 	case string:
-		return step{e, noIndex, true}
+		return step{Key: e, Index: noIndex, Keyed: true}
 	case int:
-		return step{index: max(noIndex, min(e, endIndex-1))}
+		return step{Index: max(noIndex, min(e, endIndex-1))}
 	case arrayEnd:
-		return step{index: endIndex}
+		return step{Index: endIndex}
 	case step:
 		return e
 	}
-	return step{index: noIndex}
-}
-
-func (s step) valid() bool { return s.keyed || s.index != noIndex }
-
-// enters reports whether s can lead into the value that begins with the byte first.
-func (s step) enters(first byte) bool {
-	return first == '{' && s.keyed || first == '[' && s.index != noIndex
+	return step{Index: noIndex}
 }
 
 // makesArray reports whether a container that is created for s is an array.
-func (s step) makesArray() bool { return !s.keyed || s.index == 0 || s.index == endIndex }
+func makesArray(s step) bool { return !s.Keyed || s.Index == 0 || s.Index == endIndex }
 
 // failed returns the error for s at a position in its path. It copies the key, so
 // that paths can stay on their callers' stacks.
-func (s step) failed(position int, err error) *PathError {
+func failed(s step, position int, err error) *PathError {
 	e := &PathError{Position: position, Err: err}
 	switch {
-	case s.keyed:
-		e.Element = strings.Clone(s.key)
-	case s.index == endIndex:
+	case s.Keyed:
+		e.Element = strings.Clone(s.Key)
+	case s.Index == endIndex:
 		e.Element = End
-	case s.index != noIndex:
-		e.Element = s.index
+	case s.Index != noIndex:
+		e.Element = s.Index
 	default:
 		e.Err = errElementType
 	}
@@ -79,10 +64,10 @@ func (s step) failed(position int, err error) *PathError {
 // number in its usual spelling, or end.
 func parsedStep(token, end string) any {
 	if token == end {
-		return step{token, endIndex, true}
+		return step{Key: token, Index: endIndex, Keyed: true}
 	}
 	if i, err := strconv.Atoi(token); err == nil && 0 <= i && i < endIndex && strconv.Itoa(i) == token {
-		return step{token, i, true}
+		return step{Key: token, Index: i, Keyed: true}
 	}
 	return token
 }

@@ -30,11 +30,13 @@ func (s *steps) add(id int, path []any) (route, error) {
 	}
 	first := len(*s)
 	for i, element := range path {
-		next := stepOf(element)
-		if !next.valid() {
-			return route{}, next.failed(i, ErrPath)
+		if key, isKey := element.(string); isKey {
+			*s = append(*s, step{Key: key, Index: noIndex, Keyed: true})
+		} else if next := stepOf(element); next.Index != noIndex {
+			*s = append(*s, next)
+		} else {
+			return route{}, failed(next, i, ErrPath)
 		}
-		*s = append(*s, next)
 	}
 	return route{next: int32(first), end: int32(len(*s)), id: int32(id)}, nil
 }
@@ -54,10 +56,10 @@ func (s steps) matcher(group []route) (m keyMatcher) {
 		m.byKey = make(map[string][]int, len(group))
 	}
 	for i, r := range group {
-		if next := &s[r.next]; next.keyed {
-			m.filter.Add(next.key)
+		if next := &s[r.next]; next.Keyed {
+			m.filter.Add(next.Key)
 			if m.byKey != nil {
-				m.byKey[next.key] = append(m.byKey[next.key], i)
+				m.byKey[next.Key] = append(m.byKey[next.Key], i)
 			}
 		}
 	}
@@ -74,7 +76,7 @@ func (s steps) throughKey(dst, group []route, m keyMatcher, key string) []route 
 		return dst
 	}
 	for i := range group {
-		if next := &s[group[i].next]; next.key == key && next.keyed {
+		if next := &s[group[i].next]; next.Key == key && next.Keyed {
 			group[i].met, dst = true, append(dst, group[i].advanced())
 		}
 	}
@@ -85,12 +87,12 @@ func (s steps) throughKey(dst, group []route, m keyMatcher, key string) []route 
 // order in which they do.
 func (s steps) sortedByIndex(dst, group []route) []route {
 	for _, r := range group {
-		if s[r.next].index != noIndex {
+		if s[r.next].Index != noIndex {
 			dst = append(dst, r)
 		}
 	}
 	if len(dst) > 1 {
-		slices.SortStableFunc(dst, func(a, b route) int { return cmp.Compare(s[a.next].index, s[b.next].index) })
+		slices.SortStableFunc(dst, func(a, b route) int { return cmp.Compare(s[a.next].Index, s[b.next].Index) })
 	}
 	return dst
 }
@@ -98,8 +100,8 @@ func (s steps) sortedByIndex(dst, group []route) []route {
 // throughIndex takes the routes to one element from the front of sorted, and appends
 // them to dst after that step. Each End is an element of its own.
 func (s steps) throughIndex(dst, sorted []route) (inner, rest []route) {
-	n, index := 1, s[sorted[0].next].index
-	for n < len(sorted) && index != endIndex && s[sorted[n].next].index == index {
+	n, index := 1, s[sorted[0].next].Index
+	for n < len(sorted) && index != endIndex && s[sorted[n].next].Index == index {
 		n++
 	}
 	for _, r := range sorted[:n] {

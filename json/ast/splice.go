@@ -2,7 +2,6 @@ package ast
 
 import (
 	"slices"
-	"unicode/utf8"
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonseek"
@@ -13,7 +12,7 @@ import (
 // routes that have reached a value within depth containers, and return the end of
 // that value. After a fault they return Malformed.
 type splicer struct {
-	jsonseek.Seeker
+	jsonseek.Locator
 	*Edits
 	out     []byte
 	copied  int // the text before this offset is dealt with
@@ -32,8 +31,12 @@ func (e *Edits) splice(data []byte, depth int, group []route) ([]byte, error) {
 	}
 	s := splicer{Edits: e, out: alloc.Uncleared(len(data) + len(e.text) + e.growth + slack)}
 	s.Seeker.Reset(data)
-	end := jsonseek.Malformed
-	if pos := jsonwire.SkipSpace(data, 0); pos < len(data) && (data[pos]|0x20 == '{' || validEnd(data, pos, 0) != end) {
+	pos, end := jsonwire.SkipSpace(data, 0), jsonseek.Malformed
+	if depth == 0 && len(group) <= jsonseek.MaxPaths && pos < len(data) && s.CanLocate() {
+		end = s.located(pos, group)
+	}
+	if end == jsonseek.Malformed && pos < len(data) && (data[pos]|0x20 == '{' || validEnd(data, pos, 0) != end) {
+		s.out, s.copied, s.fault = s.out[:0], 0, nil
 		end = s.anyValue(pos, depth, group)
 	}
 	switch {
@@ -76,7 +79,7 @@ func (s *splicer) drop(start, end int) {
 // fail records that the step of r at a position in its path cannot be taken.
 func (s *splicer) fail(r route, position int, err error) int {
 	if s.fault == nil {
-		s.fault = s.steps[r.next].failed(position, err)
+		s.fault = failed(s.steps[r.next], position, err)
 	}
 	return jsonseek.Malformed
 }
@@ -112,7 +115,7 @@ func (s *splicer) anyValue(pos, depth int, group []route) int {
 	_, replaced := s.arrival(depth, group)
 	if !replaced && first != 'n' {
 		for _, r := range group {
-			if !s.steps[r.next].enters(first) && !s.deletes(r) {
+			if !s.steps[r.next].Enters(first) && !s.deletes(r) {
 				return s.fail(r, depth, ErrKind)
 			}
 		}
@@ -138,27 +141,28 @@ func (s *splicer) anyValue(pos, depth int, group []route) int {
 	return end
 }
 
-// item handles the member or element at start, whose value is at pos. *front is
-// where the first item that has not been deleted starts, if it is not yet behind.
-func (s *splicer) item(start, pos, depth int, group []route, front *int) int {
+// item handles the member or element at start, whose value is at pos.
+func (s *splicer) item(start, pos, depth int, group []route) int {
 	if !slices.ContainsFunc(group, route.arrived) || s.setsAny(group) {
 		return s.anyValue(pos, depth, group)
 	}
 	s.prepare(depth)
 	end := s.ValueEnd(pos)
-	if end == jsonseek.Malformed {
-		return end
+	if end != jsonseek.Malformed {
+		s.dropItem(start, end)
 	}
-	if start != *front {
-		s.drop(trimmedEnd(s.Data[:start])-1, end) // from the comma
-		return end
-	}
-	*front = end
-	if after := jsonwire.SkipSpace(s.Data, end); after < len(s.Data) && s.Data[after] == ',' {
-		*front = jsonwire.SkipSpace(s.Data, after+1)
-	}
-	s.drop(start, *front)
 	return end
+}
+
+// dropItem leaves out an item and the comma before it. If that has gone with the
+// previous item, or there is none, it leaves out any comma after it.
+func (s *splicer) dropItem(start, end int) {
+	if comma := trimmedEnd(s.Data[:start]) - 1; comma >= s.copied && s.Data[comma] == ',' {
+		start = comma
+	} else if after := jsonwire.SkipSpace(s.Data, end); after < len(s.Data) && s.Data[after] == ',' {
+		end = jsonwire.SkipSpace(s.Data, after+1)
+	}
+	s.drop(start, end)
 }
 
 // trimmedEnd returns the length of text without the white space at its end.
@@ -172,7 +176,7 @@ func trimmedEnd(text []byte) int {
 
 func (s *splicer) object(pos, depth int, group []route) int {
 	var buffer [fewRoutes]route
-	matcher, front := s.steps.matcher(group), jsonwire.SkipSpace(s.Data, pos)
+	matcher := s.steps.matcher(group)
 	for pos != jsonseek.Malformed {
 		s.prepare(depth + 1)
 		m, status := s.NextMember(pos, matcher.filter)
@@ -184,7 +188,7 @@ func (s *splicer) object(pos, depth int, group []route) int {
 			return s.unlessFailed(m.Start + 1)
 		}
 		if inner := s.steps.throughKey(buffer[:0], group, matcher, keyOf(s.Data, m, &s.scratch)); len(inner) > 0 {
-			pos = s.item(m.Start, m.Value, depth+1, inner, &front)
+			pos = s.item(m.Start, m.Value, depth+1, inner)
 		} else {
 			pos = s.ValueEnd(m.Value)
 		}
@@ -194,14 +198,14 @@ func (s *splicer) object(pos, depth int, group []route) int {
 
 func (s *splicer) array(pos, depth int, group []route) int {
 	var buffer [fewRoutes]route
-	sorted, front := s.steps.sortedByIndex(group[:0], group), jsonwire.SkipSpace(s.Data, pos)
+	sorted := s.steps.sortedByIndex(group[:0], group)
 	for passed := 0; pos != jsonseek.Malformed; {
 		if len(sorted) == 0 {
 			s.prepare(depth)
 			return s.ContainerEnd(pos)
 		}
 		s.prepare(depth + 1)
-		index := s.steps[sorted[0].next].index
+		index := s.steps[sorted[0].next].Index
 		start, lacking, status := s.NextElement(pos, index-passed)
 		switch status {
 		case jsonseek.Failed:
@@ -212,7 +216,7 @@ func (s *splicer) array(pos, depth int, group []route) int {
 		}
 		var inner []route
 		inner, sorted = s.steps.throughIndex(buffer[:0], sorted)
-		pos, passed = s.item(start, start, depth+1, inner, &front), index+1
+		pos, passed = s.item(start, start, depth+1, inner), index+1
 	}
 	return pos
 }
@@ -222,78 +226,4 @@ func (s *splicer) unlessFailed(end int) int {
 		return jsonseek.Malformed
 	}
 	return end
-}
-
-// create writes a new value for a group that sets something.
-func (s *splicer) create(depth int, group []route) {
-	if r, arrived := s.arrival(depth, group); arrived {
-		s.out = append(s.out, s.value(r)...)
-		return
-	}
-	opener := byte('[')
-	for _, r := range group {
-		if !s.deletes(r) && !s.steps[r.next].makesArray() {
-			opener = '{'
-		}
-	}
-	for _, r := range group {
-		if !s.deletes(r) && !s.steps[r.next].enters(opener) {
-			s.fail(r, depth, ErrKind)
-			return
-		}
-	}
-	if s.out = append(s.out, opener); opener == '{' {
-		s.addMembers(0, depth, group, s.steps.matcher(group))
-	} else {
-		s.addElements(0, depth, s.steps.sortedByIndex(group[:0], group), 0)
-	}
-	s.out = append(s.out, opener+2)
-}
-
-// beginItem copies the text up to pos and then writes a comma, if one is needed.
-func (s *splicer) beginItem(pos int) {
-	s.copyTo(pos)
-	if last := s.out[trimmedEnd(s.out)-1]; last != '{' && last != '[' {
-		s.out = append(s.out, ',')
-	}
-}
-
-// addMembers writes at pos the members that group sets and the object lacks.
-func (s *splicer) addMembers(pos, depth int, group []route, matcher keyMatcher) {
-	for i := range group {
-		if group[i].met || s.deletes(group[i]) {
-			continue
-		}
-		key := s.steps[group[i].next].key
-		if !utf8.ValidString(key) {
-			s.fail(group[i], depth, errKeyEncoding)
-			return
-		}
-		s.beginItem(pos)
-		s.out = appendKey(s.out, key)
-		s.create(depth+1, s.steps.throughKey(make([]route, 0, 2), group, matcher, key))
-	}
-}
-
-func appendKey(dst []byte, key string) []byte {
-	return append(jsonwire.AppendQuoted(dst, key, true), ':')
-}
-
-// addElements writes at pos the elements that sorted sets beyond an array's length.
-func (s *splicer) addElements(pos, depth int, sorted []route, length int) {
-	var buffer [2]route
-	for len(sorted) > 0 {
-		first := sorted[0]
-		var inner []route
-		if inner, sorted = s.steps.throughIndex(buffer[:0], sorted); !s.setsAny(inner) {
-			continue
-		}
-		if index := s.steps[first.next].index; index != length && index != endIndex {
-			s.fail(first, depth, ErrNotFound)
-			return
-		}
-		s.beginItem(pos)
-		s.create(depth+1, inner)
-		length++
-	}
 }

@@ -91,25 +91,43 @@ func (t *tree) key(at int, scratch *[]byte) string {
 // child takes a step into the container at a token, which begins with opener.
 func (t *tree) child(at int, opener byte, next step) int {
 	if opener == '{' {
-		return t.member(at, next.key)
+		return t.member(at, next.Key)
 	}
-	return t.element(at, next.index)
+	return t.element(at, next.Index)
 }
 
 // member returns the token of the first value for key in an object.
 func (t *tree) member(object int, key string) int {
-	end, size := t.closer(object), len(key)+len(`""`)
-	tokens, near := t.tokens[:end], nearItems
-	for at := object + 1; at < len(tokens)-1; near-- {
-		switch token := &tokens[at]; {
-		case near == 0 && t.deservesTable(end):
+	at, found := t.nearMember(object, key)
+	if found {
+		return at + 1
+	}
+	for end, n := t.closer(object), 0; at < end; at, n = t.after(at+1), n+1 {
+		token := &t.tokens[at]
+		switch quoted := t.text[token.Offset():token.End()]; {
+		case n == 0 && at-object > 2*nearItems && t.deservesTable(end), n == nearItems && t.deservesTable(end):
 			return int(table(t, object, (*tree).memberTable)[key])
-		case !token.Plain():
-			if spells(alloc.AsBytes(t.text[token.Offset():token.End()]), key) {
-				return at + 1
-			}
-		case token.End()-token.Offset() == size && t.text[token.Offset()+1:token.End()-1] == key:
+		case token.Plain() && quoted[1:len(quoted)-1] == key, !token.Plain() && spells(alloc.AsBytes(quoted), key):
 			return at + 1
+		}
+	}
+	return noToken
+}
+
+// nearMember searches the first plain keys of an object, and returns the token at
+// which it stopped. It makes no calls, which keeps its state in registers.
+func (t *tree) nearMember(object int, key string) (at int, found bool) {
+	tokens, text := t.tokens[:t.closer(object)], t.text
+	at = object + 1
+	for near := nearItems; near > 0 && at < len(tokens)-1 && tokens[at].Plain(); near-- {
+		if start := int(tokens[at].Start) + 1; tokens[at].End()-start == len(key)+1 {
+			i, spelt := 0, text[start:][:len(key)]
+			for i < len(key) && spelt[i] == key[i] {
+				i++
+			}
+			if i == len(key) {
+				return at, true
+			}
 		}
 		// A branch, since the processor then need not wait for the span of a scalar.
 		if !tokens[at+1].Opens() {
@@ -118,7 +136,7 @@ func (t *tree) member(object int, key string) int {
 		}
 		at += 1 + tokens[at+1].Span()
 	}
-	return noToken
+	return at, false
 }
 
 // element returns the token of an array's element.

@@ -1,0 +1,47 @@
+package ast
+
+import (
+	"math/bits"
+
+	"github.com/mach/mach/internal/jsonseek"
+)
+
+// located makes the edits at the places that generated code finds in one run. It
+// returns Malformed wherever anyValue has to do the work, or to tell what is wrong.
+func (s *splicer) located(pos int, group []route) int {
+	for i, r := range group {
+		if !s.SetPath(i, s.steps[r.next:r.end]) {
+			return jsonseek.Malformed
+		}
+	}
+	places, end, ok := s.Locate(pos)
+	for i := 0; ok && i < len(places); i++ {
+		switch p, r := &places[i], group[bits.TrailingZeros16(places[i].Paths)]; {
+		case p.End == 0:
+			ok = s.addLacking(p, group)
+		case s.deletes(r):
+			s.dropItem(int(p.Start), int(p.End))
+		default:
+			s.drop(int(p.Value), int(p.End))
+			s.out = append(s.out, s.value(r)...)
+		}
+	}
+	if !ok {
+		return jsonseek.Malformed
+	}
+	return end
+}
+
+// addLacking adds the items that a container lacks, and reports whether it could.
+func (s *splicer) addLacking(p *jsonseek.Place, all []route) bool {
+	group, opener, depth := make([]route, 0, jsonseek.MaxPaths), s.Data[p.Start]-2, int(p.Depth)
+	for i, r := range all {
+		if r.next += int32(depth); p.Paths>>i&1 != 0 {
+			if group = append(group, r); !s.steps[r.next].Enters(opener) {
+				return false
+			}
+		}
+	}
+	s.addItems(opener, trimmedEnd(s.Data[:p.Start]), depth, group, int(p.Value))
+	return s.fault == nil
+}
