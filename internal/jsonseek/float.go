@@ -3,31 +3,21 @@ package jsonseek
 import (
 	"math"
 	"runtime"
-	"sync"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonscan"
-	"github.com/mach/mach/internal/kernel"
 )
 
-// floatKernel leaves Cursor at zero if it declines. It is zero if it cannot be loaded.
-var floatKernel = sync.OnceValue(func() (entry jit.Routine) {
-	jit.Kernels("json float", func(e *jit.Emitter) {
-		parse := e.Label()
-		e.Define(&entry, "json float", func() {
-			e.Try(parse, e.Cold(func() {
-				e.Mov(ir.Cursor, ir.Imm(0))
-				e.Exit(ir.Imm(0))
-			}))
-			e.Exit(ir.Imm(0))
-		})
-		e.Bind(parse)
-		kernel.ParseFloat(e.Builder, 8)
-	})
-	return entry
-})
+// float is a kernel that parses the number at Cursor into A, or sets Cursor to zero.
+func (g *emitter) float(parse ir.Label) {
+	g.Try(parse, g.Cold(func() {
+		g.Mov(ir.Cursor, ir.Imm(0))
+		g.Exit(ir.Imm(0))
+	}))
+	g.Exit(ir.Imm(0))
+}
 
 // Float returns the float64 nearest to the valid number at the start of text, if
 // generated code can tell. text must not be on a stack.
@@ -35,13 +25,13 @@ func Float(text string) (f float64, ok bool) {
 	if len(text) < jsonscan.Margin || !jit.Enabled() {
 		return 0, false
 	}
-	entry := floatKernel()
-	if entry == 0 {
+	code := plainKernels()
+	if code == nil {
 		return 0, false
 	}
 	var m jit.Machine
 	m.Regs[ir.Cursor] = uintptr(unsafe.Pointer(unsafe.StringData(text)))
-	m.RunLeaf(uintptr(entry))
+	m.RunLeaf(uintptr(code.float))
 	runtime.KeepAlive(text)
 	return math.Float64frombits(uint64(m.Regs[ir.A])), m.Regs[ir.Cursor] != 0
 }

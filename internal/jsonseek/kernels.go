@@ -2,10 +2,12 @@ package jsonseek
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonscan"
+	"github.com/mach/mach/internal/kernel"
 )
 
 // kernels are the generated twins of the loops in seeker.go. Each goes as far as
@@ -16,6 +18,7 @@ type kernels struct {
 	elements jit.Routine // from an element over as many as are wanted
 	rest     jit.Routine // from within a container to its end
 	locate   jit.Routine // see [Locator]
+	float    jit.Routine
 }
 
 // stop is where a kernel has left Cursor.
@@ -52,7 +55,24 @@ const mirrorNext, mirrorDistance = 0, 8
 // straddles is where a kernel notes that an escape ends in the next block.
 var straddles = jit.ScratchAt(16)
 
-var plainKernels, mirroringKernels = compileOnce(false), compileOnce(true)
+var (
+	compilers = [...]func() *kernels{compileOnce(false), compileOnce(true)}
+	plain     atomic.Pointer[kernels] // the first of those, without the cost of a call
+)
+
+func plainKernels() *kernels {
+	if k := plain.Load(); k != nil {
+		return k
+	}
+	return loadPlainKernels()
+}
+
+func loadPlainKernels() *kernels {
+	plain.Store(compilers[0]())
+	return plain.Load()
+}
+
+func mirroringKernels() *kernels { return compilers[1]() }
 
 func compileOnce(mirrors bool) func() *kernels {
 	return sync.OnceValue(func() *kernels {
@@ -73,6 +93,11 @@ type emitter struct {
 }
 
 func emitKernels(e *jit.Emitter, k *kernels, mirrors bool) {
+	var parseFloat Label
+	if !mirrors {
+		parseFloat = e.Func("json parse float")
+		kernel.ParseFloat(e.Builder, 8)
+	}
 	g := &emitter{
 		Emitter: e, mirrors: mirrors, t: e.Temp(), u: e.Temp(), quotes: e.Temp(), opens: e.Temp(), closes: e.Temp(),
 		quote: e.Vec(), backslash: e.Vec(), caseBit: e.Vec(), opener: e.Vec(), closer: e.Vec(),
@@ -120,6 +145,7 @@ func emitKernels(e *jit.Emitter, k *kernels, mirrors bool) {
 	})
 	if !mirrors {
 		e.Define(&k.locate, "json locate", g.locate)
+		e.Define(&k.float, "json float", func() { g.float(parseFloat) })
 	}
 }
 

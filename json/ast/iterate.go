@@ -9,6 +9,8 @@ import (
 // keyChunk is how much memory the keys of one iteration share.
 const keyChunk = 256
 
+func (n Node) opensWith(bracket byte) bool { return n.text != "" && n.text[0] == bracket }
+
 // Members iterates over an object in document order, repeated keys included, and
 // over nothing for other kinds. The keys are copies. The loop may edit the tree, but
 // may or may not see those edits to this object.
@@ -17,10 +19,10 @@ func (n Node) Members() iter.Seq2[string, Node] {
 }
 
 func (n Node) members(yield func(string, Node) bool) {
-	if n.Kind() != Object {
+	if n = n.current(); !n.opensWith('{') {
 		return
 	}
-	if n = n.current().indexed(); !n.Exists() {
+	if n = n.indexed(); !n.Exists() {
 		return
 	}
 	if l := n.list(); l != nil {
@@ -33,7 +35,11 @@ func (n Node) members(yield func(string, Node) bool) {
 	}
 	var chunk, scratch []byte
 	for t, at, end := n.tree, n.at+1, n.tree.closer(n.at); at < end; at = t.after(at + 1) {
-		key := t.key(at, &scratch)
+		token := &t.tokens[at]
+		key := t.text[token.Offset()+1 : token.End()-1]
+		if !token.Plain() {
+			key = t.key(at, &scratch)
+		}
 		if len(key) > cap(chunk)-len(chunk) {
 			chunk = make([]byte, 0, max(len(key), t.keyBytes(at, end)))
 		}
@@ -59,10 +65,10 @@ func (n Node) Elements() iter.Seq2[int, Node] {
 }
 
 func (n Node) elements(yield func(int, Node) bool) {
-	if n.Kind() != Array {
+	if n = n.current(); !n.opensWith('[') {
 		return
 	}
-	if n = n.current().indexed(); !n.Exists() {
+	if n = n.indexed(); !n.Exists() {
 		return
 	}
 	if l := n.list(); l != nil {

@@ -79,10 +79,12 @@ func treeOf(text []byte) Node {
 // indexed returns n as a node of a tree, if it has a value.
 func (n Node) indexed() Node {
 	if n.tree == nil && n.text != "" {
-		return treeOf(alloc.AsBytes(n.text))
+		return n.parsed()
 	}
 	return n
 }
+
+func (n Node) parsed() Node { return treeOf(alloc.AsBytes(n.text)) }
 
 // Kind returns the kind of the value.
 func (n Node) Kind() Kind {

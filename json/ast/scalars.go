@@ -181,39 +181,41 @@ func scaledMagnitude(text string) (uint64, bool) {
 	return u, err == nil
 }
 
-// nearestFloat converts a current node that is a number.
-func (n Node) nearestFloat() (float64, bool) {
+func (n Node) floatValue() (f float64, ok bool) {
 	const exactDigits = 15
+	if n = n.current(); n.text == "" || kindByFirstByte[n.text[0]] != Number {
+		return 0, false
+	}
 	if len(n.text) <= exactDigits {
 		if u, rest := leadingDigits(n.text); rest == "" {
 			return float64(int64(u)), true
 		}
 	}
-	if n.tree != nil {
-		if f, ok := jsonseek.Float(n.tree.text[n.tree.tokens[n.at].Offset():]); ok {
-			return f, true
-		}
+	if t := n.tree; t != nil {
+		f, ok = jsonseek.Float(t.text[t.tokens[n.at].Offset():])
 	}
-	f, err := strconv.ParseFloat(n.text, 64)
-	return f, err == nil
-}
-
-func (n Node) floatValue() (float64, bool) {
-	text := n.number()
-	if text == "" {
-		return 0, false
-	}
-	f, ok := n.current().nearestFloat()
-	switch {
-	case !ok:
-		return 0, false
-	case f == 0:
-		_, ok := magnitude(strings.TrimPrefix(text, "-"))
-		return f, ok
-	case math.Abs(f) >= 1<<53 && !strings.ContainsAny(text, ".eE"):
-		if strconv.FormatFloat(f, 'f', -1, 64) != text && strconv.FormatFloat(f, 'f', 0, 64) != text {
+	if !ok {
+		var err error
+		if f, err = strconv.ParseFloat(n.text, 64); err != nil {
 			return 0, false
 		}
 	}
+	if size := math.Abs(f); (size == 0 || size >= 1<<53) && !keepsDigits(f, n.text) {
+		return 0, false
+	}
 	return f, true
+}
+
+// keepsDigits reports whether a zero or a large f may stand for the number in text.
+func keepsDigits(f float64, text string) bool {
+	if f == 0 {
+		_, whole := magnitude(strings.TrimPrefix(text, "-"))
+		return whole
+	}
+	if u, rest := leadingDigits(text); rest == "" && uint64(f) == u {
+		return true
+	}
+	var buffer [32]byte
+	return strings.ContainsAny(text, ".eE") ||
+		string(strconv.AppendFloat(buffer[:0], f, 'f', -1, 64)) == text || string(strconv.AppendFloat(buffer[:0], f, 'f', 0, 64)) == text
 }
