@@ -75,9 +75,11 @@ func (s *Seeker) StartMirror(dst []byte, pos int) {
 		escaped = dst
 	}
 	s.code, s.mirror = mirroringKernels(), dst
-	next := s.origin() + uintptr(pos)
+	// Aligned stores are cheaper, so the copy up to the first whole line is made here.
+	lead := copy(dst[:-uintptr(unsafe.Pointer(&dst[0]))%blockSize], s.Data[pos:])
+	next := s.origin() + uintptr(pos+lead)
 	binary.LittleEndian.PutUint64(s.machine.Scratch[mirrorNext:], uint64(next))
-	binary.LittleEndian.PutUint64(s.machine.Scratch[mirrorDistance:], uint64(uintptr(unsafe.Pointer(&dst[0]))-next))
+	binary.LittleEndian.PutUint64(s.machine.Scratch[mirrorDistance:], uint64(uintptr(unsafe.Pointer(&dst[lead]))-next))
 }
 
 // Mirroring reports whether a mirror is on.
