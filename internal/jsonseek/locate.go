@@ -63,7 +63,7 @@ func (l *Locator) CanLocate() bool {
 }
 
 // Locate returns the places of the paths within the value at pos, in the order of the
-// text, and the end of the value. It gives up at anything out of the ordinary: a fault,
+// text, and the end of the value. There must be a path. It gives up at anything out of the ordinary: a fault,
 // a key that is not plain, paths that overlap or that meet a scalar.
 func (l *Locator) Locate(pos int) (places []Place, end int, ok bool) {
 	end, at := l.run(l.code.locate, pos, atValue)

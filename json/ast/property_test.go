@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/mach/mach/internal/testkit"
@@ -91,6 +92,47 @@ func TestValuesLongerThanOneStepOfGeneratedCode(t *testing.T) {
 			checkReads(t, text, decoded(t, text), []ast.Path{{"a"}, {"b", 2}, {"c"}, {"d"}})
 		}
 	})
+}
+
+func TestLongDocumentsKeepOtherBytes(t *testing.T) {
+	eachSeed(t, 30, func(t *testing.T, w writer) {
+		var before, after []string
+		var edits ast.Edits
+		for i := range 60 {
+			item := w.value(2)
+			if before = append(before, item); w.IntN(15) == 0 {
+				item = w.value(1)
+				edits.SetRaw([]byte(item), "list", i)
+			}
+			after = append(after, item)
+		}
+		document := func(items []string) []byte { return []byte(`{"list":[` + strings.Join(items, ",") + `],"end":0}`) }
+		if got, err := edits.Apply(document(before)); !bytes.Equal(got, document(after)) || cap(got) != len(got) {
+			t.Fatalf("Apply: other bytes than expected, or spare ones; error %v", err)
+		}
+	})
+}
+
+// The machine of a lookup lives on the stack, which may grow at the very entry to
+// generated code.
+func TestLookupsWhileTheStackGrows(t *testing.T) {
+	text := []byte(`{"a":[1,2],"b":{"c":3}}`)
+	var descend func(levels int)
+	descend = func(levels int) {
+		if levels > 0 {
+			descend(levels - 1)
+			return
+		}
+		n, _ := ast.Get(text, "b", "c")
+		if changed, _ := ast.Delete(text, "a"); n.IntOr(0) != 3 || string(changed) != `{"b":{"c":3}}` {
+			t.Errorf("got %s and %s", n.Raw(), changed)
+		}
+	}
+	for levels := range 400 {
+		var fresh sync.WaitGroup
+		fresh.Go(func() { descend(levels) })
+		fresh.Wait()
+	}
 }
 
 func TestRandomEditsAgreeWithMaps(t *testing.T) {

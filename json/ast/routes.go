@@ -124,8 +124,8 @@ func unquoted(quoted []byte, scratch *[]byte) string {
 	return alloc.AsString(text)
 }
 
-// spells reports whether a valid string stands for key. Unless the string has both
-// escapes and great length, it allocates nothing.
+// spells reports whether a valid string stands for key. It allocates only for a long
+// string with escapes.
 func spells(quoted []byte, key string) bool {
 	const longestSpelling, longestReplacement = len(`\u0061`), len("\ufffd")
 	if n := len(quoted) - 2; n > longestSpelling*len(key) || len(key) > longestReplacement*n {

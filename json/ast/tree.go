@@ -22,12 +22,12 @@ func Parse(data []byte) (Node, error) {
 	}
 	e := jsonenc.Get()
 	e.SetInput(data)
-	e.Out.Reserve(2*len(data) + 16<<10) // enough for tokens of four bytes
+	e.Out.Reserve(2*min(len(data), 4<<20) + 16<<10) // for tokens of four bytes; Index grows it
 	// Tokens hold no pointers, and the buffer is empty, so it starts an allocation
 	// and is aligned.
 	buffer := unsafe.Slice((*jsonscan.Token)(unsafe.Pointer(unsafe.SliceData(e.Out.B))), cap(e.Out.B)/int(unsafe.Sizeof(jsonscan.Token{})))
 	tokens, valid := e.Index(buffer, jsonwire.MaxDepth)
-	if valid {
+	if valid && &tokens[0] == &buffer[0] {
 		tokens = slices.Clone(tokens)
 	}
 	e.Release()
