@@ -6,20 +6,27 @@ import (
 
 	"github.com/mach/mach/internal/jsondec"
 	"github.com/mach/mach/internal/jsonstream"
+	"github.com/mach/mach/internal/jsonwire"
 )
 
 // Decoder reads JSON values from a stream. It may read past the value that it returns.
 type Decoder struct{ stream jsonstream.Decoder }
 
+// A decoder's buffer goes on to serve other streams, so a method that keeps its
+// argument must not be given a part of it.
+var streamDecoding = jsondec.Options{MaxDepth: jsonwire.MaxDepth, ReadOnly: true}
+
 // NewDecoder returns a decoder that reads from r.
 func NewDecoder(r io.Reader) *Decoder {
-	return &Decoder{jsonstream.Decoder{Reader: r, Options: standardDecoding}}
+	return &Decoder{jsonstream.Decoder{Reader: r, Options: streamDecoding}}
 }
 
 // NewDecoder is like the package's [NewDecoder].
 func (c Config) NewDecoder(r io.Reader) *Decoder {
 	c.ShareInput = false
-	return &Decoder{jsonstream.Decoder{Reader: r, Options: c.decoding(), MaxSize: max(c.MaxSize, 0)}}
+	o := c.decoding()
+	o.ReadOnly = true
+	return &Decoder{jsonstream.Decoder{Reader: r, Options: o, MaxSize: max(c.MaxSize, 0)}}
 }
 
 // UseNumber has numbers in an any decoded as [Number].

@@ -36,7 +36,7 @@ func (x *Access) span(b *Builder, c *Class) (next, end Mem) {
 	x.Slots = max(x.Slots, c.SlotAt(Levels-1)+1)
 	if c.Nests {
 		b.Mov(table, jit.FrameDepth)
-		b.And(table, table, Imm(Levels-1))
+		b.MovIf(table, Imm(Levels-1), table, Above, Imm(Levels-1))
 		b.Mul(table, table, Imm(size))
 		b.Add(table, table, slots)
 	} else {

@@ -85,11 +85,17 @@ func UnmarshalLeading(data []byte, v any, o *Options) (int, error) {
 	return decode(data, v, o, leading)
 }
 
-// decode leaves its machine to the collector if user code panics.
 func decode(data []byte, v any, o *Options, e extent) (int, error) {
-	d := machines.Get().(*machine)
+	d, finished := machines.Get().(*machine), false
+	defer func() {
+		// If user code panics, the machine is not used again. Its keep list must still
+		// be cleared, since those writes are what tells the collector of the memory.
+		if d.release(); finished {
+			machines.Put(d)
+		}
+	}()
 	end, err := d.decode(data, v, o, e)
-	machines.Put(d)
+	finished = true
 	return end, err
 }
 
@@ -125,7 +131,6 @@ func (d *machine) decode(data []byte, v any, o *Options, e extent) (end int, err
 	} else if err == errRejected {
 		end, err = 0, d.rejection(data)
 	}
-	d.release()
 	return end, err
 }
 
@@ -184,6 +189,7 @@ func (d *machine) release() {
 // Tally decodes like [Unmarshal] with default options, and counts the exits.
 func Tally(data []byte, v any) (jit.Tally, error) {
 	d := new(machine)
+	defer d.release()
 	_, err := d.decode(data, v, &Options{MaxDepth: jsonwire.MaxDepth}, whole)
 	return d.tally, err
 }

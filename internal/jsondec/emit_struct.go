@@ -207,6 +207,7 @@ func (e *emitter) field(o *objectCode, f *field) {
 		e.byEngine(site{node: o.node, offset: o.offset, field: f})
 		return
 	}
+	e.lookAtLimit(e.Here()) // the key may have been read from past the end
 	e.Mov(A, jit.Slot(slot))
 	e.When(A, EQ, Imm(0), func() {
 		e.target(At(Base, o.offset+hop.Offset), nodeOf(hop.Target.Type, o.flags|withoutMethods|withoutFuncs, o.custom))

@@ -1,7 +1,6 @@
 package jsondec
 
 import (
-	"bytes"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jsondialect"
@@ -21,7 +20,7 @@ const maxIndirections = 10000
 func (d *machine) value(n *node, p unsafe.Pointer, declared *node) error {
 	c := d.Data[d.pos]
 	n, p = d.follow(n, p, c == 'n')
-	if d.generated && (c == '{' || c == '[') && kindAny <= n.kind && n.kind <= kindStruct && n.entry() != 0 {
+	if d.generated && (c == '{' || c == '[') && kindAny <= n.kind && n.kind <= kindStruct && !n.holdsPointer(p) && n.entry() != 0 {
 		d.arena.KeepReferents(n.Type, p, 1)
 		return d.run(n, p, declared)
 	}
@@ -53,6 +52,15 @@ func (d *machine) follow(n *node, p unsafe.Pointer, null bool) (*node, unsafe.Po
 		}
 	}
 	return n, p
+}
+
+// holdsPointer reports whether following stopped at an any because of a cycle.
+func (n *node) holdsPointer(p unsafe.Pointer) bool {
+	if n.kind != kindAny {
+		return false
+	}
+	_, target := n.heldPointer(p)
+	return target != nil
 }
 
 // heldPointer returns the pointer, if any, in the interface at p.
@@ -125,7 +133,7 @@ func (d *machine) nextItem() (ok bool) {
 // callMethod hands text to the method or function that decodes n.
 func (d *machine) callMethod(n *node, p unsafe.Pointer, text []byte) error {
 	if d.ReadOnly && n.kind != kindTime && n.kind != kindRaw {
-		text = bytes.Clone(text)
+		text = d.arena.Clone(text)
 	}
 	switch {
 	case n.kind == kindFunc:

@@ -196,6 +196,9 @@ func (n *node) resolveFields() {
 		f := &in.fields[i]
 		*f = field{Field: described, index: i, owner: n, node: n.other(described.Type)}
 		f.Quoted = f.Quoted || f.QuotedNull
+		if t := f.Type; n.custom.Index(t) >= 0 || t.Kind() == reflect.Pointer && n.custom.Index(t.Elem()) >= 0 {
+			f.Quoted = false // a function gets the value as it stands
+		}
 		if !f.Exported {
 			// A tag names an embedded struct of unexported type: reflection can neither
 			// set a pointer to it nor call its methods.

@@ -33,7 +33,8 @@ type Func func(text []byte, p unsafe.Pointer) error
 // Options configure one call.
 type Options struct {
 	Flags Flags
-	// ReadOnly is set if the input is a string's memory, which user code must not get.
+	// ReadOnly is set if the input is a string's memory or a pooled buffer. User code
+	// then gets a copy.
 	ReadOnly bool
 	MaxDepth int // from 1 to jsonwire.MaxDepth
 	Custom   *plan.TypeSet

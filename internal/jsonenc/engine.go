@@ -26,6 +26,11 @@ func (e *Encoder) write(text string) {
 	e.Out.B = append(e.Out.B, text...)
 }
 
+func (e *Encoder) writeByte(c byte) {
+	e.Out.Reserve(1)
+	e.Out.B = append(e.Out.B, c)
+}
+
 // dynamic encodes what an interface holds. word is the address of its data word, or
 // of a copy on the heap.
 func (e *Encoder) dynamic(v any, word *unsafe.Pointer) error {
@@ -120,9 +125,9 @@ func (e *Encoder) quote(s string, escapeHTML bool) {
 		e.Out.B = jsonwire.AppendQuoted(e.Out.B, s, escapeHTML)
 		return
 	}
-	e.write(`"`)
+	e.writeByte('"')
 	e.escape(s, escapeHTML)
-	e.write(`"`)
+	e.writeByte('"')
 }
 
 func (e *Encoder) scalar(n *node, p unsafe.Pointer) error {

@@ -83,32 +83,32 @@ func (e *Encoder) reference(n *node, p unsafe.Pointer) (err error) {
 	return err
 }
 
-func (e *Encoder) open(bracket string) {
+func (e *Encoder) open(bracket byte) {
 	e.depth += oneBracket
-	e.write(bracket)
+	e.writeByte(bracket)
 }
 
-func (e *Encoder) close(bracket string) {
+func (e *Encoder) close(bracket byte) {
 	e.depth -= oneBracket
-	e.write(bracket)
+	e.writeByte(bracket)
 }
 
 func (e *Encoder) elements(elem *node, first unsafe.Pointer, count int) error {
-	e.open("[")
+	e.open('[')
 	for i := range count {
 		if i > 0 {
-			e.write(",")
+			e.writeByte(',')
 		}
 		if err := e.value(elem, unsafe.Add(first, uintptr(i)*elem.Bytes)); err != nil {
 			return err
 		}
 	}
-	e.close("]")
+	e.close(']')
 	return nil
 }
 
 func (e *Encoder) object(n *node, base unsafe.Pointer) error {
-	e.open("{")
+	e.open('{')
 	fields, first := n.in().fields, true
 	for i := range fields {
 		f := &fields[i]
@@ -117,7 +117,7 @@ func (e *Encoder) object(n *node, base unsafe.Pointer) error {
 			continue
 		}
 		if !first {
-			e.write(",")
+			e.writeByte(',')
 		}
 		first = false
 		e.write(f.key)
@@ -125,7 +125,7 @@ func (e *Encoder) object(n *node, base unsafe.Pointer) error {
 			return err
 		}
 	}
-	e.close("}")
+	e.close('}')
 	return nil
 }
 
@@ -153,19 +153,19 @@ func (e *Encoder) members(n *node, p unsafe.Pointer) error {
 	if err != nil {
 		return err
 	}
-	e.open("{")
+	e.open('{')
 	for i, index := range listing.Order {
 		if i > 0 {
-			e.write(",")
+			e.writeByte(',')
 		}
 		key, value := listing.Entry(index)
 		e.quote(key, n.flags.escapeHTML())
-		e.write(":")
+		e.writeByte(':')
 		if err := e.value(n.in().elem, value); err != nil {
 			return err
 		}
 	}
-	e.close("}")
+	e.close('}')
 	listing.Release()
 	return nil
 }

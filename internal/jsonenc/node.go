@@ -147,7 +147,7 @@ func (n *node) classify() kind {
 		return kindUint
 	case k == reflect.Interface && t.NumMethod() == 0:
 		return kindAny
-	case k == reflect.Slice && t.Elem().Kind() == reflect.Uint8 && nodeOf(t.Elem(), addressable, nil).kind == kindUint:
+	case k == reflect.Slice && t.Elem().Kind() == reflect.Uint8 && nodeOf(t.Elem(), addressable, n.custom).kind == kindUint:
 		return kindBytes
 	case jsondialect.HasNewerRule(t), jsondialect.KeysOfAnyType && k == reflect.Map && !isKey(t.Key()):
 		return kindStandard

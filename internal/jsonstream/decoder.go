@@ -68,6 +68,9 @@ func (d *Decoder) value(v any) error {
 		}
 		err = jsondec.UnmarshalValid(d.Unread()[:size], v, &d.Options)
 	}
+	if duplicate, ok := err.(*jsonwire.DuplicateKeyError); ok {
+		duplicate.Offset += d.Offset()
+	}
 	d.lastSize = size
 	d.valueBytes += int64(size)
 	d.Consume(size)
