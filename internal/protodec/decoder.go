@@ -21,8 +21,9 @@ const (
 	// stride is how much input generated code reads between exits, which bounds how
 	// long it cannot be preempted.
 	stride = 16 << 10
-	// growth is about the most memory that a byte of input becomes in a text chunk.
-	growth = 8
+	// shortInput is the size up to which one copy of all the input is the cheapest
+	// home for its strings.
+	shortInput = 256
 )
 
 // Options are the settings of one call.
@@ -40,18 +41,17 @@ func (o Options) official() proto.UnmarshalOptions {
 type machine struct {
 	jit.Machine
 	arena alloc.Arena
+	plans protoplan.Lookup
 	Options
 
 	// data is the input, or a copy of it if reading past its end could fault.
 	data []byte
-	// shift leads from an address in data to the same byte of the input.
+	// shift leads from an address in data to the same byte of what strings may share.
 	shift uintptr
 	// pause is where Cursor has gone far enough for an exit.
 	pause uintptr
 	// start is where the tag or the packed list that Go is to read begins.
 	start uintptr
-	// openMaps counts the runs of map entries that are not stored yet.
-	openMaps int
 	// unsure is set if a required field may be missing.
 	unsure bool
 }
@@ -78,53 +78,47 @@ func Unmarshal(data []byte, m proto.Message, o Options) error {
 // Generated decodes data into m with generated code, and reports whether it did.
 // If not, m may hold anything, unless o.Merge is set.
 func Generated(data []byte, m proto.Message, o Options) bool {
-	if o.Merge || !jit.Enabled() || !kernelsReady() {
+	if o.Merge || !jit.Enabled() {
 		return false
 	}
-	message, p := protoplan.Of(m)
-	if message == nil {
-		return false
-	}
-	pc := entry(message, o.ShareInput)
-	if pc == 0 {
+	d := machines.Get().(*machine)
+	message, p := d.plans.Of(m)
+	if message == nil || p == nil {
+		machines.Put(d)
 		return false
 	}
 	// Go clears the root's pointers, so generated code overwrites only what it stored itself.
-	proto.Reset(m)
-
-	d := machines.Get().(*machine)
-	d.Options, d.unsure = o, false
-	padded := d.setInput(data)
-	d.arena.Begin(growth * len(data))
+	message.Resetter.On(p).Reset()
+	d.Options, d.data, d.shift, d.unsure = o, data, 0, false
+	d.arena.Begin(len(data))
 	d.arena.Keep(p)
-	if message.HasText && !o.ShareInput && len(data) > 0 {
+	switch {
+	case len(data) == 0:
+	case o.ShareInput:
+		d.arena.Keep(unsafe.Pointer(&data[0]))
+	case message.HasBoxedScalars, message.HasText && len(data) > shortInput:
 		d.arena.NewChunk(0)
+	case message.HasText:
+		own := make([]byte, len(data))
+		copy(own, data)
+		d.arena.Keep(unsafe.Pointer(&own[0]))
+		d.ShareInput, d.shift = true, addressOf(own)-addressOf(data)
 	}
-	ok := d.run(pc, p)
+	var padded *[]byte
+	if (addressOf(data)+uintptr(len(data))-1)%kernel.PageSize >= kernel.PageSize-kernel.Reach {
+		padded = d.pad()
+	}
+
+	pc := unitOf(message, d.ShareInput).Entry()
+	if pc == 0 {
+		pc = entry(message, d.ShareInput)
+	}
+	ok := pc != 0 && d.run(pc, p)
 	complete := !d.unsure || o.AllowPartial
-	d.release(padded)
-	return ok && (complete || proto.CheckInitialized(m) == nil)
-}
 
-// setInput makes sure that [kernel.Reach] bytes after the input can be read, and
-// returns the memory that it borrowed for that, if any.
-func (d *machine) setInput(data []byte) (padded *[]byte) {
-	d.data, d.shift = data, 0
-	if len(data) == 0 || (addressOf(data)+uintptr(len(data))-1)%kernel.PageSize < kernel.PageSize-kernel.Reach {
-		return nil
-	}
-	d.arena.Keep(unsafe.Pointer(&data[0]))
-	padded = alloc.Borrow(alloc.PowerOfTwo(len(data) + kernel.Reach))
-	d.data = (*padded)[:len(data)]
-	d.shift = addressOf(data) - addressOf(d.data)
-	alloc.Copy(d.data, data)
-	return padded
-}
-
-func (d *machine) release(padded *[]byte) {
 	d.arena.Release()
-	if d.openMaps > 0 {
-		d.arena, d.openMaps = alloc.Arena{}, 0 // its working memory still holds entries
+	if !ok {
+		d.arena.ForgetSpares()
 	}
 	if padded != nil {
 		alloc.GiveBack(padded)
@@ -132,6 +126,16 @@ func (d *machine) release(padded *[]byte) {
 	d.Trim()
 	d.data = nil
 	machines.Put(d)
+	return ok && (complete || proto.CheckInitialized(m) == nil)
+}
+
+// pad moves the input to borrowed memory, in which [kernel.Reach] bytes after it can be read.
+func (d *machine) pad() *[]byte {
+	padded := alloc.Borrow(alloc.PowerOfTwo(len(d.data) + kernel.Reach))
+	alloc.Copy(*padded, d.data)
+	d.shift += addressOf(d.data) - addressOf(*padded)
+	d.data = (*padded)[:len(d.data)]
+	return padded
 }
 
 // run decodes the input into the struct at p. A frame's Depth is how many levels of

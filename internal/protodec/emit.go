@@ -32,7 +32,7 @@ func unitOf(m *protoplan.Message, share bool) *jit.Unit {
 // entry returns the address of m's unit, or 0 if the system refuses the memory.
 func entry(m *protoplan.Message, share bool) uintptr {
 	u := unitOf(m, share)
-	if pc := u.Entry(); pc != 0 {
+	if pc := u.Entry(); pc != 0 || !kernelsReady() {
 		return pc
 	}
 	return u.Compile("proto decode "+m.Struct.String(), func(je *jit.Emitter) {

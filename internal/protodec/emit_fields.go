@@ -251,9 +251,6 @@ func (e *emitter) entries(c tagCase) {
 	defer release()
 	s := site{field: c.Field, class: class, filler: filler, slot: first}
 
-	e.Mov(A, openMapsAt)
-	e.Add(A, A, Imm(1))
-	e.Store(openMapsAt, A)
 	e.Store(jit.Slot(first+slotOwner), Base)
 	e.memory.OpenRun(e.Builder, Base, A, class)
 	e.Store(jit.Slot(first+slotStart), Base)

@@ -31,11 +31,10 @@ type textMode struct{ share, checkUTF8 bool }
 const arenaOffset = unsafe.Offsetof(machine{}.arena)
 
 var (
-	shiftAt    = At(State, unsafe.Offsetof(machine{}.shift))
-	pauseAt    = At(State, unsafe.Offsetof(machine{}.pause))
-	startAt    = At(State, unsafe.Offsetof(machine{}.start))
-	openMapsAt = At(State, unsafe.Offsetof(machine{}.openMaps))
-	unsureAt   = At(State, unsafe.Offsetof(machine{}.unsure)).Sized(1)
+	shiftAt  = At(State, unsafe.Offsetof(machine{}.shift))
+	pauseAt  = At(State, unsafe.Offsetof(machine{}.pause))
+	startAt  = At(State, unsafe.Offsetof(machine{}.start))
+	unsureAt = At(State, unsafe.Offsetof(machine{}.unsure)).Sized(1)
 )
 
 var kernelsReady = sync.OnceValue(func() bool { return jit.Kernels("proto decode kernels", emitKernels) })

@@ -252,6 +252,5 @@ func (d *machine) serveMap(s *site) bool {
 	d.Regs[ir.Base] = slots[slotOwner]
 	s.filler.Fill(d.base(s.field.Offset), jit.Pointer(r.Start), r.Len(s.class))
 	d.arena.Recycle(s.class, slot, r)
-	d.openMaps--
 	return true
 }

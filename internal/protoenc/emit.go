@@ -24,7 +24,7 @@ const (
 
 // entry returns the address of m's unit, or 0 if the system refuses the memory.
 func entry(m *protoplan.Message) uintptr {
-	if pc := m.Encoder.Entry(); pc != 0 {
+	if pc := m.Encoder.Entry(); pc != 0 || !kernelsReady() {
 		return pc
 	}
 	return m.Encoder.Compile("proto encode "+m.Struct.String(), func(je *jit.Emitter) {

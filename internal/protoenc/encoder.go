@@ -6,8 +6,8 @@ package protoenc
 
 import (
 	"errors"
+	"runtime"
 	"sync"
-	"unsafe"
 
 	"google.golang.org/protobuf/proto"
 
@@ -26,7 +26,7 @@ const (
 	// how long it cannot be preempted.
 	stride = 16 << 10
 	// ownBuffer is the size of the memory that a machine keeps between calls.
-	ownBuffer = 32 << 10
+	ownBuffer = margin + stride + kernel.Reach
 )
 
 // Options are the settings of one call.
@@ -42,6 +42,7 @@ var ErrDeclined = errors.New("proto: generated code declines the message")
 // machine is the state of one call. Generated code sees it through ir.State.
 type machine struct {
 	jit.Machine
+	plans protoplan.Lookup
 	Options
 
 	// buffer has the output from Cursor to end, after which a vector can be read.
@@ -52,7 +53,6 @@ type machine struct {
 	// lastLarge is the size of the previous buffer that was borrowed.
 	lastLarge int
 
-	root     unsafe.Pointer
 	pins     output.Pins
 	listings output.Listings
 	// unsure is set if a required field may be missing.
@@ -60,8 +60,9 @@ type machine struct {
 }
 
 var machines = sync.Pool{New: func() any {
-	own := make([]byte, ownBuffer)
-	return &machine{own: own, buffer: own}
+	e := &machine{own: make([]byte, ownBuffer)}
+	e.setBuffer(e.own)
+	return e
 }}
 
 // Append appends the encoding of m to dst. After an error it returns dst as it was.
@@ -77,59 +78,64 @@ func Append(dst []byte, m proto.Message, o Options) ([]byte, error) {
 
 // Generated is like [Append], but returns [ErrDeclined] unless generated code does the work.
 func Generated(dst []byte, m proto.Message, o Options) ([]byte, error) {
-	if !jit.Enabled() || !kernelsReady() {
-		return dst, ErrDeclined
-	}
-	message, p := protoplan.Of(m)
-	if message == nil {
+	if !jit.Enabled() {
 		return dst, ErrDeclined
 	}
 	e := machines.Get().(*machine)
-	e.Options, e.root, e.unsure = o, p, false
-	err := e.run(entry(message))
+	message, p := e.plans.Of(m)
+	if message == nil || p == nil || message.Encoder.Entry() == 0 && entry(message) == 0 {
+		machines.Put(e)
+		return dst, ErrDeclined
+	}
+	e.Options, e.unsure = o, false
+	e.Begin(0, p, 0) // a frame's Depth counts the messages around its own
+	e.Regs[ir.Cursor], e.Regs[ir.Limit] = e.end, e.end-stride
+	var err error
+	s := (*site)(e.Run(message.Encoder.Entry()))
+	if s != nil {
+		err = e.serve(s)
+	}
+	runtime.KeepAlive(p)
 	if err == nil && e.unsure && !o.AllowPartial {
 		err = proto.CheckInitialized(m)
 	}
 	if err == nil {
-		dst = (&alloc.Buffer{B: e.written()}).AppendTo(dst)
+		dst = alloc.Append(dst, e.written())
 	}
-	e.release()
+	if s != nil {
+		e.release()
+	}
+	machines.Put(e)
 	return dst, err
 }
 
+// serve runs the code to its end, from its first exit.
+func (e *machine) serve(s *site) error {
+	for ; s != nil; s = (*site)(e.Run(s.Retry)) {
+		if err := s.serve(e, s); err != nil {
+			return err
+		}
+		e.reserve(0)
+		e.Regs[ir.Limit] = e.Regs[ir.Cursor] - uintptr(min(e.room()-margin, stride))
+	}
+	return nil
+}
+
+// release gives up what exits have gathered.
 func (e *machine) release() {
-	e.root = nil
 	e.listings.CloseFrom(0, 0)
 	e.pins.Release()
 	if e.large != nil {
 		e.lastLarge = len(e.buffer)
 		alloc.GiveBack(e.large)
-		e.buffer, e.large = e.own, nil
+		e.large = nil
+		e.setBuffer(e.own)
 	}
 	e.Trim()
-	machines.Put(e)
 }
 
-// run encodes the root. A frame's Depth counts the messages around its own.
-func (e *machine) run(pc uintptr) error {
-	if pc == 0 {
-		return ErrDeclined
-	}
-	e.Begin(0, e.root, 0)
-	e.end = output.AddressOf(e.buffer) + uintptr(len(e.buffer)-kernel.Reach)
-	e.Regs[ir.Cursor] = e.end
-	for {
-		e.Regs[ir.Limit] = e.Regs[ir.Cursor] - uintptr(min(e.room()-margin, stride))
-		s := (*site)(e.Run(pc))
-		if s == nil {
-			return nil
-		}
-		if err := s.serve(e, s); err != nil {
-			return err
-		}
-		e.reserve(0)
-		pc = s.Retry
-	}
+func (e *machine) setBuffer(b []byte) {
+	e.buffer, e.end = b, output.AddressOf(b)+uintptr(len(b)-kernel.Reach)
 }
 
 // room returns the number of free bytes before the output.
@@ -147,8 +153,7 @@ func (e *machine) reserve(n int) {
 	size := len(written) + n + margin + leastStride + kernel.Reach
 	// Outputs tend to repeat their size, which saves the copies on the way there.
 	large := alloc.Borrow(alloc.PowerOfTwo(max(size, min(e.lastLarge, 64*size))))
-	e.buffer = *large
-	e.end = output.AddressOf(e.buffer) + uintptr(len(e.buffer)-kernel.Reach)
+	e.setBuffer(*large)
 	e.Regs[ir.Cursor] = e.end - uintptr(len(written))
 	alloc.Copy(e.written(), written)
 	if e.large != nil {

@@ -36,29 +36,39 @@ type Message struct {
 	Unknown uintptr
 	// Extensions is the offset of the map of extensions, or 0.
 	Extensions uintptr
-	// HasText reports whether decoding one of its own fields takes from a text chunk.
-	HasText bool
+	// HasText is set if it has strings or bytes of its own, and HasBoxedScalars if it
+	// has pointers to scalars.
+	HasText, HasBoxedScalars bool
+	// Resetter is its generated Reset method.
+	Resetter plan.Method[interface{ Reset() }]
 
 	Encoder, Decoder, SharingDecoder jit.Unit
 }
 
 var messages plan.Cache[Message]
 
-// Of returns the plan of m's type and the address of its struct. The plan is nil
-// unless generated code can take m.
-func Of(m proto.Message) (*Message, unsafe.Pointer) {
-	typeWord, p := plan.Unpack(m)
-	if p == nil {
-		return nil, nil
+// Lookup finds plans. It belongs to one call at a time, and remembers the last type.
+type Lookup struct {
+	table unsafe.Pointer
+	last  *Message
+}
+
+// Of returns the plan of m's type, or nil if that is not covered, and m as a pointer.
+func (l *Lookup) Of(m proto.Message) (*Message, unsafe.Pointer) {
+	words := (*plan.Interface)(unsafe.Pointer(&m)) // the layout of every interface
+	if words.Type != l.table {
+		l.find(m, words.Type)
 	}
-	message := messages.Get(plan.Key{Type: typeWord})
-	if message == nil {
-		message = ofType(reflect.TypeOf(m))
+	return l.last, words.Data
+}
+
+func (l *Lookup) find(m proto.Message, table unsafe.Pointer) {
+	l.table, l.last = table, nil
+	if m != nil {
+		if message := ofType(reflect.TypeOf(m)); message.Covered {
+			l.last = message
+		}
 	}
-	if !message.Covered {
-		return nil, nil
-	}
-	return message, p
 }
 
 // At returns the struct at p as a message.
@@ -93,7 +103,8 @@ type layout struct {
 
 func (m *Message) layOut() bool {
 	l := layout{Message: m, numbered: map[protowire.Number]reflect.StructField{}, oneofs: map[protoreflect.Name]reflect.StructField{}}
-	if !l.readState() || !l.readFields() {
+	m.Resetter, _ = plan.MethodOf[interface{ Reset() }](m.Struct)
+	if !m.Resetter.Exists() || !l.readState() || !l.readFields() {
 		return false
 	}
 	blank := m.At(m.Struct.New()).ProtoReflect()
@@ -108,7 +119,8 @@ func (m *Message) layOut() bool {
 			return false
 		}
 		m.Fields = append(m.Fields, f)
-		m.HasText = m.HasText || f.Shape != Map && !f.IsMessage() && (f.IsText() || f.Boxed)
+		m.HasText = m.HasText || f.IsText()
+		m.HasBoxedScalars = m.HasBoxedScalars || f.Boxed && IsScalar(f.Kind)
 	}
 	slices.SortFunc(m.Fields, func(a, b *Field) int {
 		return cmp.Or(cmp.Compare(a.Oneof, b.Oneof), cmp.Compare(a.Number, b.Number))
