@@ -65,7 +65,10 @@ func compareDecoding(t testing.TB, c proto.Config, data []byte, like proto.Messa
 	requireEqual(t, got, want)
 
 	// A hand-over would hide a fault of generated code.
-	o := protodec.Options{AllowPartial: true, ShareInput: c.ShareInput, MaxDepth: protoplan.MaxDepth}
+	o := protodec.Options{Flags: protodec.AllowPartial, MaxDepth: protoplan.MaxDepth}
+	if c.ShareInput {
+		o.Flags |= protodec.ShareInput
+	}
 	if jit.Enabled() && !protodec.Generated(data, blank(like), o) {
 		t.Fatalf("%T, %.500x: generated code declined valid input", like, data)
 	}

@@ -39,7 +39,9 @@ func binding(marshal func(proto.Message) ([]byte, error), unmarshal func([]byte,
 }
 
 var (
-	machProto     = protoLibrary{"mach", harness.Subject, pb.Plain, binding(machproto.Marshal, machproto.Unmarshal)}
+	machProto = protoLibrary{"mach", harness.Subject, pb.Plain, func(m proto.Message) (func() ([]byte, error), func([]byte) error) {
+		return func() ([]byte, error) { return machproto.Marshal(m) }, func(data []byte) error { return machproto.Unmarshal(data, m) }
+	}}
 	officialProto = protoLibrary{"official", harness.Peer, pb.Plain, binding(proto.Marshal, proto.Unmarshal)}
 	vtProto       = protoLibrary{"vtproto", harness.Peer, pb.Plain, func(m proto.Message) (func() ([]byte, error), func([]byte) error) {
 		vt, ok := m.(vtMessage)

@@ -84,6 +84,8 @@ func (a *Arena) allocate(c *Class, n int) (p unsafe.Pointer, capacity int) {
 		p, capacity = makeSlice[uint64](int(size+7)/8), n
 	} else if c.native != nil && size <= ChunkSize {
 		p, capacity = c.native(n), n
+	} else if n == 1 {
+		p, capacity = c.New(), 1
 	} else {
 		h := &a.headers[0]
 		c.view(h, nil, 0).Grow(n)

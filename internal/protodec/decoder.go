@@ -26,15 +26,29 @@ const (
 	shortInput = 256
 )
 
+// Flags are the settings of one call that are on or off. Each is named after its
+// field of the public Config.
+type Flags uint32
+
+// The flags.
+const (
+	Merge Flags = 1 << iota
+	DiscardUnknown
+	AllowPartial
+	ShareInput
+)
+
 // Options are the settings of one call.
 type Options struct {
-	Merge, DiscardUnknown, AllowPartial, ShareInput bool
+	Flags Flags
 	// MaxDepth is from 1 to [protoplan.MaxDepth].
 	MaxDepth int32
 }
 
+func (o Options) has(f Flags) bool { return o.Flags&f != 0 }
+
 func (o Options) official() proto.UnmarshalOptions {
-	return proto.UnmarshalOptions{Merge: o.Merge, DiscardUnknown: o.DiscardUnknown, AllowPartial: o.AllowPartial, RecursionLimit: int(o.MaxDepth)}
+	return proto.UnmarshalOptions{Merge: o.has(Merge), DiscardUnknown: o.has(DiscardUnknown), AllowPartial: o.has(AllowPartial), RecursionLimit: int(o.MaxDepth)}
 }
 
 // machine is the state of one call. Generated code sees it through ir.State.
@@ -76,9 +90,9 @@ func Unmarshal(data []byte, m proto.Message, o Options) error {
 }
 
 // Generated decodes data into m with generated code, and reports whether it did.
-// If not, m may hold anything, unless o.Merge is set.
+// If not, m may hold anything, unless [Merge] is set.
 func Generated(data []byte, m proto.Message, o Options) bool {
-	if o.Merge || !jit.Enabled() {
+	if o.has(Merge) || !jit.Enabled() {
 		return false
 	}
 	d := machines.Get().(*machine)
@@ -94,7 +108,7 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 	d.arena.Keep(p)
 	switch {
 	case len(data) == 0:
-	case o.ShareInput:
+	case o.has(ShareInput):
 		d.arena.Keep(unsafe.Pointer(&data[0]))
 	case message.HasBoxedScalars, message.HasText && len(data) > shortInput:
 		d.arena.NewChunk(0)
@@ -102,19 +116,27 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 		own := make([]byte, len(data))
 		copy(own, data)
 		d.arena.Keep(unsafe.Pointer(&own[0]))
-		d.ShareInput, d.shift = true, addressOf(own)-addressOf(data)
+		d.Flags, d.shift = o.Flags|ShareInput, addressOf(own)-addressOf(data)
 	}
 	var padded *[]byte
 	if (addressOf(data)+uintptr(len(data))-1)%kernel.PageSize >= kernel.PageSize-kernel.Reach {
 		padded = d.pad()
 	}
 
-	pc := unitOf(message, d.ShareInput).Entry()
+	pc := unitOf(message, d.has(ShareInput)).Entry()
 	if pc == 0 {
-		pc = entry(message, d.ShareInput)
+		pc = entry(message, d.has(ShareInput))
 	}
-	ok := pc != 0 && d.run(pc, p)
-	complete := !d.unsure || o.AllowPartial
+	ok := pc != 0
+	if ok {
+		// A frame's Depth is how many levels of messages may still be opened, its own included.
+		d.Begin(0, p, uintptr(o.MaxDepth))
+		start := addressOf(d.data)
+		d.Regs[ir.Cursor], d.Regs[ir.Limit], d.Regs[ir.A], d.pause = start, start+uintptr(len(data)), 0, start+stride
+		s := (*site)(d.Run(pc))
+		ok = s == nil || d.serve(s)
+	}
+	complete := !d.unsure || o.has(AllowPartial)
 
 	d.arena.Release()
 	if !ok {
@@ -138,23 +160,15 @@ func (d *machine) pad() *[]byte {
 	return padded
 }
 
-// run decodes the input into the struct at p. A frame's Depth is how many levels of
-// messages may still be opened, its own included.
-func (d *machine) run(pc uintptr, p unsafe.Pointer) bool {
-	d.Begin(0, p, uintptr(d.MaxDepth))
-	d.Regs[ir.Cursor], d.Regs[ir.A] = addressOf(d.data), 0
-	d.Regs[ir.Limit] = addressOf(d.data) + uintptr(len(d.data))
-	for {
-		d.pause = d.Regs[ir.Cursor] + stride
-		s := (*site)(d.Run(pc))
-		if s == nil {
-			return true
-		}
+// serve runs the code to its end, from its first exit.
+func (d *machine) serve(s *site) bool {
+	for ; s != nil; s = (*site)(d.Run(s.Retry)) {
 		if d.Regs[ir.Cursor] > d.Regs[ir.Limit] || !s.serve(d, s) {
 			return false
 		}
-		pc = s.Retry
+		d.pause = d.Regs[ir.Cursor] + stride
 	}
+	return true
 }
 
 func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }

@@ -219,6 +219,7 @@ func countElements(b *Builder, wire protowire.Type, fail Label) {
 	case protowire.VarintType:
 		more := b.Here()
 		b.If(at, AboveEq, Limit, fail)
+		b.If(at, AboveEq, pauseAt, fail) // a malformed varint can be any length
 		b.Add(at, at, Imm(1))
 		b.If(Byte(at, -1), AnyBits, Imm(0x80), more)
 	default:

@@ -75,13 +75,13 @@ func (d *machine) serveChunk(*site) bool {
 // serveCall compiles the unit to be called and makes room on the stack.
 func (d *machine) serveCall(s *site) bool {
 	d.SetLevel(d.Level())
-	return entry(s.message, d.ShareInput) != 0
+	return entry(s.message, d.has(ShareInput)) != 0
 }
 
 // serveText reads the B bytes at Cursor, and returns their new address in A.
 func (d *machine) serveText(s *site) bool {
 	text := d.from(d.Regs[ir.Cursor])[:d.Regs[ir.B]]
-	if d.ShareInput {
+	if d.has(ShareInput) {
 		d.Regs[ir.A] = d.Regs[ir.Cursor] + d.shift
 	} else {
 		d.Regs[ir.A] = addressOf(d.arena.Clone(text))
@@ -194,7 +194,7 @@ func (d *machine) serveUnknown(s *site) bool {
 		switch {
 		case n < 0, declared && !d.handOver(s, rest[:tagSize+n]):
 			return false
-		case !declared && s.message != nil && !d.DiscardUnknown:
+		case !declared && s.message != nil && !d.has(DiscardUnknown):
 			unknown := (*[]byte)(d.base(s.message.Unknown))
 			*unknown = append(protowire.AppendTag(*unknown, number, wire), rest[tagSize:tagSize+n]...)
 		}

@@ -87,13 +87,22 @@ func longText(b *Builder, checkUTF8 bool) {
 	}
 	b.Mov(i, B)
 	b.If(B, Below, Imm(b.Width), b.Cold(func() {
-		c := b.Temp()
-		next := b.Here()
-		b.Sub(i, i, Imm(1))
-		b.Mov(c, Byte(A, 0).Plus(i, 1))
-		b.Store(Byte(start, 0).Plus(i, 1), c)
-		b.If(i, NE, Imm(0), next)
-		b.Jump(check)
+		c, all := b.Temp(), b.Temp()
+		b.Mov(all, Imm(0))
+		// copyBy moves pieces of one size from the end, and last the one at the start.
+		copyBy := func(size int) {
+			next := b.Here()
+			b.Sub(i, i, Imm(size))
+			b.MovIf(i, Imm(0), i, LT, Imm(0))
+			b.Mov(c, At(A, 0).Plus(i, 1).Sized(size))
+			b.Store(At(start, 0).Plus(i, 1).Sized(size), c)
+			b.Or(all, all, c)
+			b.If(i, NE, Imm(0), next)
+			b.If(all, AnyBits, Bits(0x8080808080808080), check)
+			b.Jump(copied)
+		}
+		b.When(B, Below, Imm(8), func() { copyBy(1) })
+		copyBy(8)
 	}))
 	b.VMov(seen, At(A, 0))
 	b.VStore(At(start, 0), seen)
