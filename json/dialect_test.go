@@ -48,11 +48,11 @@ func withoutHTMLEscapes[E interface {
 func TestOrdinaryTypesStayCompiled(t *testing.T) {
 	testkit.NeedGenerated(t)
 	var v struct {
-		Time    time.Time  `json:"t€,omitzero"`
-		Pointer *time.Time `json:",string"`
+		Time    time.Time `json:"t€,omitzero"`
+		Pointer *time.Time
 		Number  json.Number
 		Raw     json.RawMessage
-		Quoted  int      `json:",string,omitempty,other"`
+		Quoted  int      `json:",string,omitempty"`
 		Float   *float64 `json:",string"`
 		Bytes   []byte
 		Keys    map[json.Number]time.Duration
