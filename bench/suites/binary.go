@@ -53,10 +53,10 @@ func binarySuites(dir cases.Testdata) []harness.Suite {
 }
 
 // A binaryStep is one timed call, given what the library wrote and an empty target.
-type binaryStep func(l library, value any, written []byte, target any) error
+type binaryStep func(l *library, value any, written []byte, target any) error
 
 func binaryDecoding(s cases.Specimen, libraries []library) ([]harness.Entrant, error) {
-	return binaryJob(s, libraries, true, func(l library, _ any, written []byte, target any) error {
+	return binaryJob(s, libraries, true, func(l *library, _ any, written []byte, target any) error {
 		return l.unmarshal(written, target)
 	}), nil
 }
@@ -65,7 +65,7 @@ var copied []byte
 
 // binaryEncoding also shows the floor for the subject: one allocation and a copy.
 func binaryEncoding(s cases.Specimen, libraries []library) ([]harness.Entrant, error) {
-	entrants := binaryJob(s, libraries, false, func(l library, value any, _ []byte, _ any) error {
+	entrants := binaryJob(s, libraries, false, func(l *library, value any, _ []byte, _ any) error {
 		_, err := l.marshal(value)
 		return err
 	})
@@ -80,7 +80,7 @@ func binaryEncoding(s cases.Specimen, libraries []library) ([]harness.Entrant, e
 }
 
 func binaryRoundTrip(s cases.Specimen, libraries []library) ([]harness.Entrant, error) {
-	return binaryJob(s, libraries, true, func(l library, value any, _ []byte, target any) error {
+	return binaryJob(s, libraries, true, func(l *library, value any, _ []byte, target any) error {
 		data, err := l.marshal(value)
 		if err != nil {
 			return err
@@ -99,7 +99,7 @@ func binaryJob(s cases.Specimen, libraries []library, fillsTarget bool, step bin
 				if fillsTarget {
 					reset()
 				}
-				if err := step(l, s.Value, written, target); err != nil {
+				if err := step(&l, s.Value, written, target); err != nil {
 					return err
 				}
 			}

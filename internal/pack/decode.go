@@ -11,6 +11,7 @@ import (
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/limit"
+	"github.com/mach/mach/internal/plan"
 	"github.com/mach/mach/internal/stream"
 )
 
@@ -23,6 +24,7 @@ type decoder struct {
 	// allocated for is paid from it, so nested claims cannot add up to more.
 	credit int
 	window
+	last root
 
 	registry      *Extensions
 	share, strict bool
@@ -39,28 +41,28 @@ func Unmarshal(data []byte, v any, o *Options) error {
 	if o.MaxSize > 0 && len(data) > o.MaxSize {
 		return limit.SizeError(o.Format.name, o.MaxSize)
 	}
-	r := o.rules(decoding)
-	if v == nil {
-		return fmt.Errorf("%s: cannot decode into nil", o.Format.name)
-	}
-	pointer, p := r.held(v)
-	if pointer.kind != kindPointer || p == nil {
-		return fmt.Errorf("%s: cannot decode into %v: it must be a pointer that is not nil", o.Format.name, reflect.TypeOf(v))
-	}
-
 	d := decoders.Get().(*decoder)
+	typeWord, p := plan.Unpack(v)
+	n := d.last.node
+	if d.generated = d.last.matches(typeWord, o) && p != nil; !d.generated {
+		if n = d.lookUp(v, o); n == nil {
+			decoders.Put(d)
+			return fmt.Errorf("%s: cannot decode into %v: it must be a pointer that is not nil", o.Format.name, reflect.TypeOf(v))
+		}
+	}
 	d.format, d.data, d.pos, d.maxDepth, d.credit = o.Format, data, 0, o.depthLimit(), len(data)
 	d.registry, d.share, d.strict = o.Extensions, o.Flags&ShareInput != 0, o.RejectUnknown
 	d.arena.Begin(len(data))
-	elem := pointer.in().elem
-	if d.generated = len(data) > 0 && o.Format.generates(); d.generated {
+	var err error
+	if d.generated = d.generated && len(data) > 0; d.generated {
 		d.openWindow()
-		if !d.share && elem.Pointers != nil && d.arena.ExpectsText() {
-			d.arena.NewChunk(0)
-		}
 	}
-	err := d.value(elem, p)
-	if err == nil {
+	if !d.generated || n != d.last.node {
+		err = d.value(n, p)
+	} else {
+		err = d.runRoot(p)
+	}
+	if err == nil && d.pos < len(data) {
 		err = d.atEnd()
 	}
 	if d.arena.Release(); err != nil {
@@ -71,6 +73,21 @@ func Unmarshal(data []byte, v any, o *Options) error {
 	d.data, d.registry = nil, nil
 	decoders.Put(d)
 	return err
+}
+
+// lookUp returns the node for the target of v, or nil if it has none, and chooses the engine.
+func (d *decoder) lookUp(v any, o *Options) *node {
+	if v == nil {
+		return nil
+	}
+	r := o.rules(decoding)
+	pointer, p := r.held(v)
+	if pointer.kind != kindPointer || p == nil {
+		return nil
+	}
+	d.generated = o.Format.generates()
+	d.last.note(plan.TypeWord(pointer.Type.Type), o, pointer.in().elem)
+	return pointer.inside.elem
 }
 
 // Decoder reads values from a stream.

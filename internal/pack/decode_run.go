@@ -2,6 +2,7 @@ package pack
 
 import (
 	"bytes"
+	"runtime"
 	"unsafe"
 
 	"github.com/mach/mach/internal/alloc"
@@ -110,18 +111,41 @@ func (d *decoder) run(n *node, p unsafe.Pointer) error {
 	d.arena.Keep(p)
 	d.arena.KeepReferents(n.Type, p, 1)
 	d.Begin(d.level, p, uintptr(d.depth))
-	for pc := n.Entry(); ; {
-		s := d.resume(pc)
-		if d.pos > len(d.data) {
-			return cutShort(d.data) // a key was matched with bytes of the margin
-		} else if s == nil {
-			return nil
+	return d.serve(d.resume(n.Entry()))
+}
+
+// runRoot is run for the last root, with less to do in the usual case of a short input
+// and an empty target.
+func (d *decoder) runRoot(p unsafe.Pointer) (err error) {
+	if r := &d.last; r.words > 0 {
+		if !r.isZero(p) {
+			d.arena.KeepReferents(r.node.Type, p, 1)
 		}
-		var err error
-		if pc, err = s.serve(d, readExit{s, d.Level(), d.Regs[ir.Base]}); err != nil {
-			return err
+		if !d.share && d.arena.ExpectsText() {
+			d.arena.NewChunk(0)
 		}
 	}
+	d.Begin(0, p, 0)
+	if s := d.resume(d.last.entry); s != nil || d.pos != len(d.data) {
+		err = d.serve(s)
+	}
+	runtime.KeepAlive(p)
+	return err
+}
+
+// serve serves exits, starting with s, until the code is at the end of its value.
+func (d *decoder) serve(s *readSite) error {
+	for d.pos <= len(d.data) {
+		if s == nil {
+			return nil
+		}
+		pc, err := s.serve(d, readExit{s, d.Level(), d.Regs[ir.Base]})
+		if err != nil {
+			return err
+		}
+		s = d.resume(pc)
+	}
+	return cutShort(d.data) // a key was matched with bytes of the margin
 }
 
 // engine runs step at the depth of an exit, and puts the machine back with the given Base.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -27,6 +28,7 @@ type encoder struct {
 	zones            kernel.Zones
 
 	rules
+	last      root
 	out       alloc.Buffer
 	stream    *Encoder // if the output may leave in pieces
 	registry  *Extensions
@@ -37,7 +39,7 @@ type encoder struct {
 	landmark  visit
 	pins      output.Pins
 	listings  output.Listings
-	word      unsafe.Pointer // an addressable copy of a root that is one pointer
+	word      unsafe.Pointer // the root's data word, where it can be addressed
 }
 
 // An encoder is left to the collector if user code panics.
@@ -61,11 +63,44 @@ func Append(dst []byte, v any, o *Options) ([]byte, error) {
 	return dst, err
 }
 
+// encode goes straight into generated code if the last call had the same type and
+// rules, and is done if that needs no help.
 func (e *encoder) encode(v any, o *Options) error {
-	e.rules, e.registry, e.sorted, e.generated = o.rules(0), o.Extensions, o.SortedMaps, o.Format.generates()
+	typeWord, p := plan.Unpack(v)
+	if !e.last.matches(typeWord, o) || p == nil {
+		return e.encodeFirst(v, o)
+	}
+	e.keySize = 0
+	e.Begin(0, p, 0)
+	s := e.step(e.last.entry)
+	if s == nil {
+		runtime.KeepAlive(p)
+		return nil
+	}
+	e.begin(p, o)
+	return e.finish(e.serve(s))
+}
+
+func (e *encoder) encodeFirst(v any, o *Options) error {
+	typeWord, p := plan.Unpack(v)
+	e.begin(p, o)
+	if p != nil && e.generated {
+		n, _ := e.held(v)
+		if n.kind == kindPointer && !n.in().elem.indirect() {
+			e.last.note(typeWord, o, n.inside.elem)
+		} else if !n.Direct && !n.exposed() {
+			e.last.note(typeWord, o, n)
+		}
+	}
+	return e.finish(e.dynamic(v, &e.word, key{}))
+}
+
+func (e *encoder) begin(word unsafe.Pointer, o *Options) {
+	e.rules, e.registry, e.sorted, e.generated, e.word = o.rules(0), o.Extensions, o.SortedMaps, o.Format.generates(), word
 	e.flags &^= ShareInput
-	_, e.word = plan.Unpack(v)
-	err := e.dynamic(v, &e.word, key{})
+}
+
+func (e *encoder) finish(err error) error {
 	e.listings.Finish()
 	e.pins.Release()
 	e.Trim()

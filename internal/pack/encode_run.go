@@ -37,18 +37,26 @@ func (e *encoder) run(n *node, p unsafe.Pointer, k key) error {
 	// A key belongs to a node or to a listing, and either outlives this call.
 	e.keyData, e.keySize = uintptr(unsafe.Pointer(unsafe.StringData(k.name))), uintptr(k.size())
 	e.Begin(e.level, p, uintptr(e.depth))
-	for pc := n.Entry(); ; {
-		output.Aim(&e.Machine, &e.out, 0)
-		e.origin = output.AddressOf(e.out.B)
-		s := (*writeSite)(e.Run(pc))
-		output.Collect(&e.Machine, &e.out)
-		if s == nil {
-			runtime.KeepAlive(p)
-			return nil
-		}
+	err := e.serve(e.step(n.Entry()))
+	runtime.KeepAlive(p)
+	return err
+}
+
+// step runs generated code up to its next exit, which is nil at the end of its value.
+func (e *encoder) step(pc uintptr) *writeSite {
+	output.Aim(&e.Machine, &e.out, 0)
+	e.origin = output.AddressOf(e.out.B)
+	s := (*writeSite)(e.Run(pc))
+	output.Collect(&e.Machine, &e.out)
+	return s
+}
+
+// serve serves exits, starting with s, until the code is at the end of its value.
+func (e *encoder) serve(s *writeSite) error {
+	for s != nil {
 		x := writeExit{s, e.Level(), e.Regs[ir.Base]}
-		var err error
-		if pc, err = s.serve(e, x); err == nil && e.due() {
+		pc, err := s.serve(e, x)
+		if err == nil && e.due() {
 			err = e.engine(x, e.flush)
 		}
 		if err != nil {
@@ -56,7 +64,9 @@ func (e *encoder) run(n *node, p unsafe.Pointer, k key) error {
 		}
 		e.SetLevel(x.level)
 		e.Regs[ir.Base] = x.base
+		s = e.step(pc)
 	}
+	return nil
 }
 
 // engine runs step, which may reach user code, at the depth of an exit.

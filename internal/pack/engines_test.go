@@ -207,10 +207,10 @@ func TestErrorsSayWhere(t *testing.T) {
 			fmt.Sprintf("in Friends[1].Small at offset %d: unexpected EOF", len(data)-1):                      Unmarshal(data[:len(data)-1], new(sample), o),
 			fmt.Sprintf("at offset %d: bytes follow the value", len(data)):                                    Unmarshal(append(data, 0), new(any), o),
 			`unknown field "Friends" in struct {}`:                                                            Unmarshal(data, new(struct{}), &strict),
-			"must be a pointer that is not nil":                                                               Unmarshal(data, (*sample)(nil), o),
-			"cannot decode into nil":                                                                          Unmarshal(data, nil, o),
-			"300 does not fit int8":                                                                           Unmarshal(encode(t, 300, o), new(int8), o),
-			"1e+300 does not fit float32":                                                                     Unmarshal(encode(t, 1e300, o), new(float32), o),
+			"sample: it must be a pointer that is not nil":                                                    Unmarshal(data, (*sample)(nil), o),
+			"into <nil>: it must be a pointer that is not nil":                                                Unmarshal(data, nil, o),
+			"300 does not fit int8":       Unmarshal(encode(t, 300, o), new(int8), o),
+			"1e+300 does not fit float32": Unmarshal(encode(t, 1e300, o), new(float32), o),
 		} {
 			if got := fmt.Sprint(err); !strings.HasPrefix(got, o.Format.name+": ") || !strings.HasSuffix(got, want) {
 				t.Errorf("got %q, want it to end in %q", got, want)

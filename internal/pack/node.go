@@ -151,6 +151,42 @@ func (r *rules) held(v any) (*node, unsafe.Pointer) {
 	return r.nodeOf(reflect.TypeOf(v)), data
 }
 
+// root is the way into generated code for the argument of a call, which spares the
+// next call of its type the look-ups.
+type root struct {
+	typeWord   unsafe.Pointer
+	format     *Format
+	extensions *Extensions
+	flags      Flags
+	node       *node // for what the argument's data word points to
+	entry      uintptr
+	words      uintptr // of the node, if it has pointers
+}
+
+// note remembers n if it has been compiled.
+func (r *root) note(typeWord unsafe.Pointer, o *Options, n *node) {
+	if entry := n.Entry(); entry != 0 {
+		*r = root{typeWord, o.Format, o.Extensions, o.Flags, n, entry, 0}
+		if n.Pointers != nil {
+			r.words = n.Bytes / unsafe.Sizeof(entry)
+		}
+	}
+}
+
+// isZero reports whether the value at p, which has pointers and so is made of whole
+// aligned words, is all zero.
+func (r *root) isZero(p unsafe.Pointer) bool {
+	var set uintptr
+	for _, word := range unsafe.Slice((*uintptr)(p), r.words) {
+		set |= word
+	}
+	return set == 0
+}
+
+func (r *root) matches(typeWord unsafe.Pointer, o *Options) bool {
+	return r.typeWord == typeWord && r.format == o.Format && r.flags == o.Flags && r.extensions == o.Extensions && jit.Enabled()
+}
+
 func (n *node) classify() kind {
 	if n.extensions.Index(n.Type.Type) >= 0 {
 		return kindExtension
