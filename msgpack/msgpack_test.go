@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mach/mach"
 	"github.com/mach/mach/internal/testkit"
 	"github.com/mach/mach/msgpack"
 )
@@ -276,4 +277,21 @@ func TestEncoderWritesInBoundedPieces(t *testing.T) {
 			t.Error(refused, first, second)
 		}
 	})
+}
+
+func TestConfigIsACodecThatCostsNothing(t *testing.T) {
+	var codec mach.Codec = msgpack.Config{SortedMaps: true}
+	if codec.Name() != "msgpack" || codec.ContentType() != "application/vnd.msgpack" {
+		t.Error(codec.Name(), codec.ContentType())
+	}
+	testkit.NeedGenerated(t)
+	point, buffer := &struct{ X, Y int }{1, 2}, make([]byte, 0, 64)
+	if _, objects := testkit.Allocated(func() {
+		data, err := codec.Append(buffer, point)
+		if err := errors.Join(err, codec.Unmarshal(data, point)); err != nil {
+			t.Fatal(err)
+		}
+	}); objects > 0 {
+		t.Errorf("%d allocations", objects)
+	}
 }

@@ -51,6 +51,9 @@ func (a *Arena) Refill(c *Class, slot, need int) {
 		guess = 0 // what is left over here is lost when an outer run closes
 	}
 	p, n := a.allocate(c, max(need, min(int(guess), a.inputSize)))
+	if uintptr(need)*c.Bytes > ChunkSize {
+		n = need // a small neighbour would keep it all alive
+	}
 	s.Span = spanOf(p, uintptr(n)*c.Bytes)
 	s.given += s.End - s.Next
 }

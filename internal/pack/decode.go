@@ -30,6 +30,7 @@ type decoder struct {
 	share, strict bool
 	generated     bool
 	level         int // the first free frame of the nesting stack
+	declined      int // counts the steps left to the engine, for tests
 	hops          int // open pointers that lead straight to another
 }
 
@@ -44,7 +45,7 @@ func Unmarshal(data []byte, v any, o *Options) error {
 	d := decoders.Get().(*decoder)
 	typeWord, p := plan.Unpack(v)
 	n := d.last.node
-	if d.generated = d.last.matches(typeWord, o) && p != nil; !d.generated {
+	if d.generated = p != nil && d.last.matches(typeWord, o) && jit.Enabled(); !d.generated {
 		if n = d.lookUp(v, o); n == nil {
 			decoders.Put(d)
 			return fmt.Errorf("%s: cannot decode into %v: it must be a pointer that is not nil", o.Format.name, reflect.TypeOf(v))

@@ -187,6 +187,7 @@ func (d *decoder) serveValue(x readExit) (uintptr, error) {
 	if d.nearLimit() {
 		return x.Retry, nil
 	}
+	d.declined++
 	err := d.engine(x, x.base, func() error { return d.interpret(x.node, x.target()) })
 	d.arena.KeepReferents(x.Type, x.target(), 1) // a repeated key could overwrite what the engine stored
 	return x.Next, err
@@ -215,6 +216,7 @@ func (d *decoder) serveMember(x readExit) (pc uintptr, err error) {
 	if d.nearLimit() {
 		return x.Retry, nil
 	}
+	d.declined++
 	c, pc := d.rest(x), x.Next
 	err = d.engine(x, x.base, func() error {
 		if more, err := d.more(&c); !more {

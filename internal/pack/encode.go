@@ -36,6 +36,7 @@ type encoder struct {
 	generated bool
 	level     int // the first free frame of the nesting stack
 	depth     int
+	declined  int // counts the values left to the engine, for tests
 	landmark  visit
 	pins      output.Pins
 	listings  output.Listings
@@ -45,43 +46,42 @@ type encoder struct {
 // An encoder is left to the collector if user code panics.
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
-// Append appends the item for v to dst. On an error it returns dst unchanged.
-func Append(dst []byte, v any, o *Options) ([]byte, error) {
+// Append appends the item for v to dst. On an error it returns dst unchanged. It goes
+// straight into generated code if the last call had the same type and rules.
+func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
 	e := encoders.Get().(*encoder)
-	typeWord, _ := plan.Unpack(v)
+	typeWord, p := plan.Unpack(v)
 	if dst == nil {
 		e.out.Expect(typeWord)
 	}
-	err := e.encode(v, o)
-	if err == nil && dst == nil {
-		dst = e.out.Take(typeWord)
-	} else if err == nil {
+	if p != nil && e.last.matches(typeWord, o) && jit.Enabled() {
+		e.keySize = 0
+		e.Begin(0, p, 0)
+		if s := e.step(e.last.entry); s != nil {
+			e.begin(p, o)
+			err = e.finish(e.serve(s))
+		}
+		runtime.KeepAlive(p)
+	} else {
+		err = e.encode(v, o)
+	}
+	switch text := e.out.B; {
+	case err != nil:
+	case dst != nil:
 		dst = e.out.AppendTo(dst)
+	case len(text) > piece:
+		dst = e.out.Take(typeWord)
+	default:
+		clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
+		copy(clone, text)
+		dst = clone
 	}
 	e.out.Reset()
 	encoders.Put(e)
 	return dst, err
 }
 
-// encode goes straight into generated code if the last call had the same type and
-// rules, and is done if that needs no help.
 func (e *encoder) encode(v any, o *Options) error {
-	typeWord, p := plan.Unpack(v)
-	if !e.last.matches(typeWord, o) || p == nil {
-		return e.encodeFirst(v, o)
-	}
-	e.keySize = 0
-	e.Begin(0, p, 0)
-	s := e.step(e.last.entry)
-	if s == nil {
-		runtime.KeepAlive(p)
-		return nil
-	}
-	e.begin(p, o)
-	return e.finish(e.serve(s))
-}
-
-func (e *encoder) encodeFirst(v any, o *Options) error {
 	typeWord, p := plan.Unpack(v)
 	e.begin(p, o)
 	if p != nil && e.generated {

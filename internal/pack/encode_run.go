@@ -93,6 +93,7 @@ func (e *encoder) serveCall(x writeExit) (uintptr, error) {
 
 // serveValue has the engine encode the site's value.
 func (e *encoder) serveValue(x writeExit) (uintptr, error) {
+	e.declined++
 	k := x.key.key
 	if x.key.inState && e.keySize > 1 {
 		k = key{unsafe.String((*byte)(jit.Pointer(e.keyData)), e.keySize-1), true} // see run

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/iotest"
 	"time"
@@ -152,6 +153,29 @@ func TestRoundTrip(t *testing.T) {
 			requireSame(t, decode[*sample](t, encode(t, want, o), o), want)
 		}
 	})
+}
+
+func TestGeneratedCodeTakesTheUsualCases(t *testing.T) {
+	testkit.NeedGenerated(t)
+	newEncoder, newDecoder := encoders.New, decoders.New
+	defer func() { encoders, decoders = sync.Pool{New: newEncoder}, sync.Pool{New: newDecoder} }()
+	for _, f := range formats {
+		e, d, o := new(encoder), new(decoder), &Options{Format: f, SortedMaps: true}
+		encoders, decoders = sync.Pool{New: func() any { return e }}, sync.Pool{New: func() any { return d }}
+		want := newSample(0)
+		want.Words[2], want.Extra, want.Table = "c", []any{1.5, map[string]any{"k": "v"}}, map[string][]string{"k": {"v"}}
+		data := encode(t, want, o)
+		reordered := encode(t, decode[any](t, data, o), o)
+		if e.declined, d.declined = 0, 0; len(reordered) > paddedInput {
+			t.Fatal("the end of the input might be left to the engine")
+		}
+		encode(t, want, o)
+		requireSame(t, decode[sample](t, data, o), *want)
+		requireSame(t, decode[sample](t, reordered, o), *want)
+		if e.declined+d.declined > 0 || e.last.entry == 0 || d.last.entry == 0 {
+			t.Errorf("%s: the engine took %d values to encode and %d to decode", f.name, e.declined, d.declined)
+		}
+	}
 }
 
 func TestTextsOfEveryLengthBesideUnreadablePages(t *testing.T) {

@@ -8,24 +8,48 @@ import (
 
 func (msgpack) emitKernels(e *jit.Emitter, k *kernels) {
 	b := e.Builder
-	head := func(r *jit.Routine, name string, c class) Label {
-		return e.Define(r, name, func() { mpPutNumber(b, c, A, A, b.Return) })
-	}
-	unsigned := head(&k.writeUint, "write uint", classUint)
-	head(&k.writeArray, "write array head", classArray)
-	head(&k.writeMap, "write map head", classMap)
+	e.Define(&k.writeArray, "write array head", func() { mpPutNumber(b, classArray, A, A, b.Return) })
+	e.Define(&k.writeMap, "write map head", func() { mpPutNumber(b, classMap, A, A, b.Return) })
+	e.Define(&k.writeUint, "write uint", func() { emitWriteUint(b) })
 	e.Define(&k.writeInt, "write int", func() {
-		b.If(A, GE, Imm(0), unsigned)
-		b.When(A, GE, Imm(mpNegative-256), func() {
-			mpPutByte(b, A)
-			b.Return()
-		})
-		b.Xor(B, A, Imm(-1))
-		b.Shl(B, B, Imm(1))
-		mpPutNumber(b, classInt, A, B, b.Return)
+		b.If(A, LT, Imm(0), b.Cold(func() {
+			b.When(A, GE, Imm(mpNegative-256), func() {
+				mpPutByte(b, A)
+				b.Return()
+			})
+			b.Xor(B, A, Imm(-1))
+			b.Shl(B, B, Imm(1))
+			mpPutNumber(b, classInt, A, B, b.Return)
+		}))
+		emitWriteUint(b)
 	})
 	e.Define(&k.readInt, "read int", func() { emitReadInteger(b, true) })
 	e.Define(&k.readUint, "read uint", func() { emitReadInteger(b, false) })
+}
+
+// mpUintForms has the form of a number from 128 on, by its leading zeros.
+var mpUintForms = func() (forms [64]struct{ code, size, unusedBits, _ byte }) {
+	for zeros := range forms {
+		item := msgpack{}.appendHead(nil, key{}, head{class: classUint, bits: 1 << (63 - zeros)})
+		forms[zeros].code, forms[zeros].size, forms[zeros].unusedBits = item[0], byte(len(item)), byte(72-8*len(item))
+	}
+	return forms
+}()
+
+// emitWriteUint writes A, which is at least 128, without a branch on its size.
+func emitWriteUint(b *Builder) {
+	forms, t := b.Temp(), b.Temp()
+	form := Byte(forms, 0).Plus(B, 4)
+	b.LeadingZeros(B, A)
+	b.Mov(forms, Addr(&mpUintForms))
+	b.Mov(t, form.Sized(4))
+	b.Store(Byte(Cursor, 0), t)
+	b.Shr(t, t, Imm(16))
+	b.Shl(A, A, t)
+	mpStoreBig(b, At(Cursor, 1), A, 8)
+	b.Mov(t, form.Offset(1))
+	b.Add(Cursor, Cursor, t)
+	b.Return()
 }
 
 func mpPutByte(b *Builder, value Operand) {

@@ -46,8 +46,8 @@ const (
 const (
 	// maxInlineCost bounds the values in a type that is emitted within another's unit.
 	maxInlineCost = 24
-	// inlineSlots is enough of a frame for any one container.
-	inlineSlots = 8
+	// inlineSlots is enough of a frame for any one container, if a map has one more.
+	inlineSlots = 4
 	// maxOffset bounds the types whose fields are reached by a displacement.
 	maxOffset = 1 << 30
 )
@@ -184,7 +184,7 @@ func (r *root) isZero(p unsafe.Pointer) bool {
 }
 
 func (r *root) matches(typeWord unsafe.Pointer, o *Options) bool {
-	return r.typeWord == typeWord && r.format == o.Format && r.flags == o.Flags && r.extensions == o.Extensions && jit.Enabled()
+	return r.typeWord == typeWord && r.format == o.Format && r.flags == o.Flags && r.extensions == o.Extensions
 }
 
 func (n *node) classify() kind {
@@ -312,7 +312,7 @@ func (n *node) inlines(e *jit.Emitter) bool {
 		return true
 	}
 	small := n.kind == kindPointer && n.in().elem.kind != kindPointer || n.cost(maxInlineCost) <= maxInlineCost
-	return small && e.FreeSlots() >= inlineSlots
+	return small && (e.FreeSlots() > inlineSlots || e.FreeSlots() == inlineSlots && n.kind != kindMap)
 }
 
 // cost counts the values in n, but stops once they are more than limit. A
