@@ -295,3 +295,16 @@ func TestConfigIsACodecThatCostsNothing(t *testing.T) {
 		t.Errorf("%d allocations", objects)
 	}
 }
+
+func TestNilEmbeddedPointerStaysNil(t *testing.T) {
+	type inner struct{ A int }
+	type outer struct{ *inner }
+	testkit.Engines(t, func(t *testing.T) {
+		for text, c := range map[string]msgpack.Config{"81a141c0": {}, "91c0": {StructsAsArrays: true}} {
+			if got := marshal(t, c, outer{}); !bytes.Equal(got, unhex(text)) {
+				t.Errorf("got %x, want %s", got, text)
+			}
+			requireDecoded(t, c, unhex(text), outer{})
+		}
+	})
+}

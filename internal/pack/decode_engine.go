@@ -322,8 +322,11 @@ func (d *decoder) member(n *node, base unsafe.Pointer) (*field, error) {
 	return nil, d.skip()
 }
 
-// field allocates the embedded structs on the way to f.
+// field allocates the embedded structs on the way to f, unless a null stands for their absence.
 func (d *decoder) field(f *field, p unsafe.Pointer) error {
+	if d.format.nilIsNull && f.Locate(p) == nil && d.pos < len(d.data) && d.data[d.pos] == d.format.nullCode {
+		return d.skip()
+	}
 	for _, hop := range f.Hops {
 		pointer := (*unsafe.Pointer)(unsafe.Add(p, hop.Offset))
 		if *pointer == nil && !hop.Exported {
@@ -347,9 +350,7 @@ func (d *decoder) tuple(n *node, base unsafe.Pointer, it *item, c container) err
 	}
 	return d.each(c, func() error {
 		f := fields[0]
-		if fields = fields[1:]; f.Locate(base) == nil && d.pos < len(d.data) && d.data[d.pos] == d.format.nullCode {
-			return d.skip() // a nil embedded pointer stays nil
-		}
+		fields = fields[1:]
 		return d.field(f, base)
 	})
 }

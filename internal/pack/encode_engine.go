@@ -189,21 +189,28 @@ func (n *node) nilHidesMethod() bool {
 // method encodes a value through user code.
 func (e *encoder) method(n *node, p unsafe.Pointer, k key) (err error) {
 	var content []byte
-	h := head{class: classBinary}
+	h, receiver := head{class: classBinary}, n.PointerTo(p)
+	if n.Kind() == reflect.Interface {
+		held := n.ValueAt(p).Elem()
+		if !held.IsValid() || held.Kind() == reflect.Pointer && held.IsNil() {
+			return e.null(k)
+		}
+		receiver = held.Interface()
+	}
 	switch n.kind {
 	case kindExtension:
 		x := e.registry.of(n)
 		h = head{class: classExtension, extension: x.Code}
 		content, err = x.Encode(p)
 	case kindBinary:
-		content, err = n.PointerTo(p).(encoding.BinaryMarshaler).MarshalBinary()
+		content, err = receiver.(encoding.BinaryMarshaler).MarshalBinary()
 	case kindText:
 		if !e.format.lenient { // vmihailenco/msgpack writes text as binary
 			h.class = classString
 		}
-		content, err = n.PointerTo(p).(encoding.TextMarshaler).MarshalText()
+		content, err = receiver.(encoding.TextMarshaler).MarshalText()
 	default:
-		if content, err = n.PointerTo(p).(MsgpackMarshaler).MarshalMsgpack(); err != nil {
+		if content, err = receiver.(MsgpackMarshaler).MarshalMsgpack(); err != nil {
 			return err
 		}
 		r := reader{format: e.format, data: content, maxDepth: MaxDepth - e.depth}

@@ -163,7 +163,7 @@ func TestGeneratedCodeTakesTheUsualCases(t *testing.T) {
 		e, d, o := new(encoder), new(decoder), &Options{Format: f, SortedMaps: true}
 		encoders, decoders = sync.Pool{New: func() any { return e }}, sync.Pool{New: func() any { return d }}
 		want := newSample(0)
-		want.Words[2], want.Extra, want.Table = "c", []any{1.5, map[string]any{"k": "v"}}, map[string][]string{"k": {"v"}}
+		want.When, want.Extra, want.Table = time.Unix(1e9, 0).UTC(), []any{1.5, map[string]any{"k": "v"}}, map[string][]string{"k": {"v"}}
 		data := encode(t, want, o)
 		reordered := encode(t, decode[any](t, data, o), o)
 		if e.declined, d.declined = 0, 0; len(reordered) > paddedInput {

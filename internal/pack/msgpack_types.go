@@ -94,6 +94,10 @@ func unquote(word string) string { return strings.Trim(strings.TrimSpace(word), 
 func (msgpack) layOut(n *node, in *inside) {
 	n.mpLayOut(in, []reflect.Type{n.Type.Type})
 	in.asArray = in.asArray || n.flags&StructsAsArrays != 0
+	omits := slices.ContainsFunc(in.fields, func(f *field) bool { return f.omit != omitNever })
+	for _, f := range in.fields {
+		f.always = !omits
+	}
 }
 
 // mpLayOut adds the fields of the last struct in path, which the others embed.

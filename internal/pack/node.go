@@ -96,6 +96,8 @@ type field struct {
 	plan.Field
 	node *node
 	omit omission
+	// always is set if the field is written, as null, even behind a nil embedded pointer.
+	always bool
 }
 
 var nodes plan.Cache[node]
@@ -118,12 +120,13 @@ func (m methodPair) eitherOn(t reflect.Type) bool {
 	return reflect.PointerTo(t).Implements(m.encode) || reflect.PointerTo(t).Implements(m.decode)
 }
 
-// has reports whether a pointer to n's type has the method for n's direction.
+// has reports whether a pointer to n's type has the method for n's direction. For
+// encoding, an interface type that has it counts too.
 func (n *node) has(m methodPair) bool {
 	if n.flags&decoding != 0 {
 		return reflect.PointerTo(n.Type.Type).Implements(m.decode)
 	}
-	return reflect.PointerTo(n.Type.Type).Implements(m.encode)
+	return reflect.PointerTo(n.Type.Type).Implements(m.encode) || n.Kind() == reflect.Interface && n.Implements(m.encode)
 }
 
 func (r *rules) nodeOf(t reflect.Type) *node {

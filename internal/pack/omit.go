@@ -18,13 +18,13 @@ const (
 
 type zeroer interface{ IsZero() bool }
 
-func (f *field) optional() bool { return f.omit != omitNever || len(f.Hops) > 0 }
+func (f *field) optional() bool { return f.omit != omitNever || len(f.Hops) > 0 && !f.always }
 
 // omitted reports whether the field of the struct at base is left out.
 func (f *field) omitted(base unsafe.Pointer) bool {
 	switch p := f.Locate(base); {
 	case p == nil:
-		return true
+		return !f.always
 	case f.omit == omitDeep:
 		return f.node.deeplyEmpty(p)
 	default:
