@@ -19,7 +19,7 @@ func astSuites(dir cases.Testdata) []harness.Suite {
 	suites := []harness.Suite{
 		suite("ast-get", "one Get", placed(documents, 1, getting)),
 		suite("ast-parse", "validate, then 20 lookups", placed(documents, 20, parsing)),
-		suite("ast-set", "one Set, to new bytes", placed(documents, 1, setting)),
+		suite("ast-set", "one Set, to new bytes", placed(documents, 1, setting, getAndCopy)),
 		suite("ast-edits", "five edits to a small message", placed(documents[:1], 5, setting)),
 		suite("ast-visit", "parse, read every key and value, serialize", each(documents, visiting, nil)),
 	}
@@ -35,7 +35,7 @@ type partJob func(l partLibrary, text []byte, places []place) (run func() error,
 
 // placed returns three cases for each document. A single place is the scalar 5%, 50%
 // or 95% of the way through; several are spread evenly over a third of the scalars.
-func placed(documents []cases.Case, count int, do partJob) (made []harness.Case) {
+func placed(documents []cases.Case, count int, do partJob, shown ...partLibrary) (made []harness.Case) {
 	for _, document := range documents {
 		for third, where := range []string{"early", "midway", "late"} {
 			made = append(made, harness.Case{Name: document.Name + "-" + where, Entrants: func() ([]harness.Entrant, error) {
@@ -55,7 +55,7 @@ func placed(documents []cases.Case, count int, do partJob) (made []harness.Case)
 					}
 				}
 				var entrants []harness.Entrant
-				for _, l := range partLibraries() {
+				for _, l := range append(partLibraries(), shown...) {
 					run, check := do(l, bytes.Clone(s.JSON), places)
 					entrants = append(entrants, harness.Entrant{Name: l.name, Role: l.role, Run: repeating(run), Check: check})
 				}
@@ -134,6 +134,9 @@ func setting(l partLibrary, text []byte, places []place) (run, check func() erro
 	run = func() error {
 		_, err := l.set(text, places)
 		return err
+	}
+	if l.role == harness.Shown { // a yardstick, which makes no edit
+		return run, run
 	}
 	return run, func() error {
 		var want any

@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -97,6 +98,15 @@ func machParts() partLibrary {
 			return edits.Apply(text)
 		},
 	}
+}
+
+// getAndCopy is about the least that a Set to new bytes could cost.
+var getAndCopy = partLibrary{
+	name: "get+copy", role: harness.Shown,
+	set: func(text []byte, places []place) ([]byte, error) {
+		_, err := ast.Get(text, places[0].path...)
+		return bytes.Clone(text), err
+	},
 }
 
 var tidwallParts = partLibrary{

@@ -11,6 +11,6 @@ func enterLeaf(m *Machine, pc uintptr) unsafe.Pointer
 
 // RunLeaf is like [Machine.Run] for a machine that may be on a goroutine's stack.
 // The stack can move between entries but not during one, so the code may keep no
-// address within the machine across an exit, and its registers may point only into
-// the heap or static memory.
+// address within the machine across an exit, and Go may put in its registers only
+// addresses in the heap or static memory.
 func (m *Machine) RunLeaf(pc uintptr) { enterLeaf(m, pc) }

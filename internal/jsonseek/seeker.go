@@ -45,16 +45,19 @@ type Seeker struct {
 	mirror  []byte   // keeps the memory that generated code copies to
 }
 
-var (
-	neverSet bool
-	escaped  []byte
-)
+// escape is never set. Storing a slice through it keeps that off its owner's stack,
+// which may move while generated code has the address.
+var escape *[]byte
+
+func keepOffStack(b []byte) {
+	if escape != nil {
+		*escape = b
+	}
+}
 
 // Reset makes data the text.
 func (s *Seeker) Reset(data []byte) {
-	if neverSet {
-		escaped = data // keeps the callers' text off their stacks, which may move
-	}
+	keepOffStack(data)
 	s.Data, s.Depth, s.code = data, 0, nil
 	if jit.Enabled() {
 		s.code, s.inPlace = plainKernels(), jsonscan.InPlace(data)
@@ -71,9 +74,7 @@ func (s *Seeker) StartMirror(dst []byte, pos int) {
 	if s.code == nil || len(dst) < len(s.Data)-pos+MirrorSlack || mirroringKernels() == nil {
 		return
 	}
-	if neverSet {
-		escaped = dst
-	}
+	keepOffStack(dst)
 	s.code, s.mirror = mirroringKernels(), dst
 	// Aligned stores are cheaper, so the copy up to the first whole line is made here.
 	lead := copy(dst[:-uintptr(unsafe.Pointer(&dst[0]))%blockSize], s.Data[pos:])

@@ -69,7 +69,8 @@ func follow(data []byte, pos int, path []any, position int) (int, error) {
 	var s jsonseek.Seeker
 	s.Reset(data)
 	for i := position; i < len(path); i++ {
-		next, status := stepOf(path[i]), jsonseek.Found
+		var status jsonseek.Status
+		next := stepOf(path[i])
 		s.Depth = i + 1
 		switch {
 		case !next.Enters(data[pos]):
