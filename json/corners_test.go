@@ -263,7 +263,10 @@ func TestInterfaceCycle(t *testing.T) {
 		done := make(chan error, 1)
 		go func() { done <- json.Unmarshal([]byte(`[1]`), &ring[0]) }()
 		select {
-		case <-done:
+		case err := <-done:
+			if err != nil {
+				t.Errorf("a ring of %d: %v", n, err)
+			}
 		case <-time.After(time.Minute):
 			t.Errorf("a ring of %d does not return", n)
 		}

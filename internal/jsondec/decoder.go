@@ -126,9 +126,10 @@ func (d *machine) decode(data []byte, v any, o *Options, e extent) (end int, err
 	if end = d.pos; d.checked {
 		end = len(d.Data)
 	}
-	if err == nil {
+	switch err {
+	case nil:
 		err = d.saved
-	} else if err == errRejected {
+	case errRejected:
 		end, err = 0, d.rejection(data)
 	}
 	return end, err

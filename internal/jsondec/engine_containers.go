@@ -32,7 +32,8 @@ func (d *machine) object(n *node, p unsafe.Pointer) error {
 		seen = make([]bool, len(in.fields))
 	}
 	for next := 0; d.nextItem(); {
-		start, key := d.pos, d.key()
+		start := d.pos
+		key := d.key()
 		var f *field
 		if next < len(in.fields) && in.fields[next].Name == string(key) {
 			f = &in.fields[next]

@@ -211,8 +211,8 @@ func (d *machine) serveKey(x *exit) (uintptr, error) {
 	if colon := jsonwire.SkipSpace(d.Data, end); status != jsonwire.Complete || colon >= len(d.Data) || d.Data[colon] != ':' {
 		return 0, errRejected
 	}
-	start, key := d.pos, d.key()
-	d.valueStart = start
+	d.valueStart = d.pos
+	key := d.key()
 	if f := x.node.in().lookup(key); f != nil {
 		return x.keys.targets[f.index], nil
 	}
