@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"reflect"
+	"runtime"
 	"slices"
 	"time"
 
@@ -61,8 +62,6 @@ func binaryDecoding(s cases.Specimen, libraries []library) ([]harness.Entrant, e
 	}), nil
 }
 
-var copied []byte
-
 // binaryEncoding also shows the floor for the subject: one allocation and a copy.
 func binaryEncoding(s cases.Specimen, libraries []library) ([]harness.Entrant, error) {
 	entrants := binaryJob(s, libraries, false, func(l *library, value any, _ []byte, _ any) error {
@@ -72,9 +71,8 @@ func binaryEncoding(s cases.Specimen, libraries []library) ([]harness.Entrant, e
 	written, err := libraries[0].marshal(s.Value)
 	return append(entrants, harness.Entrant{Name: "copy", Role: harness.Shown, Check: entrants[0].Check, Run: func(n int) error {
 		for range n {
-			copied = bytes.Clone(written)
+			runtime.KeepAlive(bytes.Clone(written))
 		}
-		copied = nil
 		return nil
 	}}), err
 }
