@@ -112,6 +112,7 @@ func TestDepthIsLimited(t *testing.T) { // B3
 			"messages":       proto.Unmarshal(tooDeep, new(pb.Three)),
 			"groups":         proto.Unmarshal(bytes.Repeat([]byte{5<<3 | 3}, 1<<20), new(pb.Edition)),
 			"unknown groups": proto.Unmarshal(bytes.Repeat([]byte{9<<3 | 3}, 1<<20), new(pb.User)),
+			"map as varint":  proto.Config{MaxDepth: 1}.Unmarshal([]byte{6 << 3, 0}, new(pb.NewerUser)),
 			"configured":     proto.Config{MaxDepth: 3}.Unmarshal(canonical(t, chain(4)), new(pb.Three)),
 		} {
 			if !errors.Is(err, proto.ErrTooDeep) || len(err.Error()) > 400 {

@@ -125,7 +125,9 @@ func (l *locator) value(fd protoreflect.FieldDescriptor, number protowire.Number
 	if declared {
 		inner = fd.Message()
 	}
-	if inner != nil && len(l.path) > l.maxDepth || wire == protowire.StartGroupType && len(l.path) > protoplan.MaxDepth {
+	// The official runtime counts a level for a map before it looks at the wire type.
+	nests := inner != nil || fd != nil && fd.IsMap()
+	if nests && len(l.path) > l.maxDepth || wire == protowire.StartGroupType && len(l.path) > protoplan.MaxDepth {
 		return tag, fmt.Errorf("%w: the limit is %d", limit.ErrTooDeep, l.maxDepth)
 	}
 	if wire == protowire.StartGroupType {
