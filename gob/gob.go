@@ -33,7 +33,7 @@ var (
 	// ErrTooLarge is wrapped by the error for a value past [Config.MaxSize].
 	ErrTooLarge = limit.ErrTooLarge
 	// ErrTooDeep is wrapped by the error for a value past [Config.MaxDepth], and
-	// for a value to encode that has a cycle or more than 10,000 levels.
+	// for a value to encode that has a cycle or is too deep for any Config to decode.
 	ErrTooDeep = limit.ErrTooDeep
 )
 

@@ -104,6 +104,8 @@ func (g *Guard) whole(at int, l *layout, depth int) int {
 // it anew at each enclosing interface, and each time the whole stack is scanned.
 const maxUnwinding = 20_000
 
+func unwindsSlowly(interfaces, depth int) bool { return interfaces*depth > maxUnwinding }
+
 // value walks a value that lies inside depth others.
 func (g *Guard) value(at int, l *layout, depth int) int {
 	switch l.kind {
@@ -118,7 +120,7 @@ func (g *Guard) value(at int, l *layout, depth int) int {
 	if depth >= g.MaxDepth {
 		g.refuseDepth(at, g.MaxDepth)
 	}
-	if l.mayPanic && g.interfaces*depth > maxUnwinding {
+	if l.mayPanic && unwindsSlowly(g.interfaces, depth) {
 		g.refuseDepth(at, depth-1)
 	}
 	switch l.kind {

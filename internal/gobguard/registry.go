@@ -64,11 +64,14 @@ func (g *Guard) probe(at int, name []byte, d *description) (reflect.Type, bool) 
 // emptyValue returns the shortest value of a type, or nil if the type cannot
 // hold a struct, so that its destination does not matter.
 func (g *Guard) emptyValue(at int, d *description, depth int) []byte {
-	const maxArrayDepth, allowance = 100, 4096
+	const maxArrayDepth = 100
 	switch d.kind {
 	case structure, slice, mapping:
 		return []byte{0}
 	case array:
+		if d.length == 0 {
+			return []byte{0}
+		}
 		if depth == maxArrayDepth {
 			g.refuseDepth(at, maxArrayDepth)
 		}
@@ -76,7 +79,8 @@ func (g *Guard) emptyValue(at int, d *description, depth int) []byte {
 		if elem == nil {
 			return nil
 		}
-		if d.length > uint64((len(g.Data)+allowance)/len(elem)) {
+		// The real value is no shorter, and lies in this frame.
+		if d.length > uint64((len(g.frame)-at)/len(elem)) {
 			g.refusef(at, "array of %d exceeds the input", d.length)
 		}
 		return append(appendUint(nil, d.length), bytes.Repeat(elem, int(d.length))...)

@@ -93,17 +93,21 @@ func marshalsItself(t reflect.Type) bool {
 }
 
 // CheckValue refuses a value that has a cycle or is nested deeper than [MaxDepth],
-// on which encoding/gob would overflow the stack. It also reports whether an
-// interface in v holds a type that needs a description.
+// on which encoding/gob would overflow the stack, and any other nesting that a
+// [Guard] would refuse to read back. It also reports whether an interface in v
+// holds a type that needs a description.
 func CheckValue(v reflect.Value) (lateTypes bool, err error) {
 	var w valueWalk
 	if !w.fits(v, shapeOf(v.Type()), 0, reference{}) {
-		return false, fmt.Errorf("gob: %w: %v has a cycle or more than %d levels", limit.ErrTooDeep, v.Type(), MaxDepth)
+		return false, fmt.Errorf("gob: %w: %v has a cycle or too many levels", limit.ErrTooDeep, v.Type())
 	}
 	return w.lateTypes, nil
 }
 
-type valueWalk struct{ lateTypes bool }
+type valueWalk struct {
+	lateTypes  bool
+	interfaces int // how many enclose the value being walked
+}
 
 // reference identifies a value that may be met again. The address is only compared.
 type reference struct {
@@ -133,6 +137,9 @@ func (w *valueWalk) fits(v reflect.Value, s *shape, depth int, landmark referenc
 	if here.address != nil && here == landmark || depth+s.height > MaxDepth {
 		return false
 	}
+	if kind == reflect.Map && s.key.open && unwindsSlowly(w.interfaces, depth) {
+		return false
+	}
 	if depth++; depth&(depth-1) == 0 {
 		landmark = reference{}
 	}
@@ -144,7 +151,10 @@ func (w *valueWalk) fits(v reflect.Value, s *shape, depth int, landmark referenc
 		if v = v.Elem(); v.IsValid() {
 			s = shapeOf(v.Type())
 			w.lateTypes = w.lateTypes || s.described
-			return w.fits(v, s, depth, landmark)
+			w.interfaces++
+			fits := w.fits(v, s, depth, landmark)
+			w.interfaces--
+			return fits
 		}
 	case reflect.Struct:
 		for _, f := range s.fields {
