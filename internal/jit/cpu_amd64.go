@@ -18,10 +18,16 @@ func lower(p ir.Program, origin uintptr) ir.Image { return amd64.Lower(p, origin
 
 func missingCPU() string {
 	// x/sys/cpu does not report LZCNT, which every CPU with BMI2 has.
-	if x := &cpu.X86; x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT && x.HasPCLMULQDQ {
-		return ""
+	x := &cpu.X86
+	for _, feature := range []struct {
+		name    string
+		present bool
+	}{{"AVX2", x.HasAVX2}, {"BMI1", x.HasBMI1}, {"BMI2", x.HasBMI2}, {"POPCNT", x.HasPOPCNT}, {"PCLMULQDQ", x.HasPCLMULQDQ}} {
+		if !feature.present {
+			return "the CPU lacks " + feature.name
+		}
 	}
-	return "the CPU lacks AVX2 or BMI2"
+	return ""
 }
 
 // Instruction fetch sees earlier writes by itself.
