@@ -107,17 +107,18 @@ func (f Fallback) unmarshalUnmarked(data []byte, v any) error {
 	if len(f.Unmarked) == 0 {
 		return errors.New("mach: data has no mark, and Fallback has no codecs for unmarked data")
 	}
-	if p := reflect.ValueOf(v); p.Kind() != reflect.Pointer || p.IsNil() {
+	pointer := reflect.ValueOf(v)
+	if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
 		return fmt.Errorf("mach: cannot decode into %T: need a pointer that is not nil", v)
 	}
-	clearDestination(v)
+	clearDestination(pointer)
 	var failures []error
 	for i, c := range f.Unmarked {
 		err := tryUnmarshal(c, data, v)
 		if err == nil {
 			return nil
 		}
-		clearDestination(v)
+		clearDestination(pointer)
 		failures = append(failures, f.report(&CodecError{c, true, err}, f.Unmarked[i+1:]))
 	}
 	return errors.Join(failures...)
@@ -129,20 +130,6 @@ func (f Fallback) report(failure *CodecError, remaining []Codec) error {
 		f.OnFallback(failure)
 	}
 	return failure
-}
-
-// protoMessage is a Protobuf message. Zeroing a dynamic one would lose its descriptor.
-type protoMessage interface {
-	ProtoMessage()
-	Reset()
-}
-
-func clearDestination(pointer any) {
-	if m, ok := pointer.(protoMessage); ok {
-		m.Reset()
-		return
-	}
-	reflect.ValueOf(pointer).Elem().SetZero()
 }
 
 func tryAppend(c Codec, dst []byte, v any) (_ []byte, err error) {

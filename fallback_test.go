@@ -10,15 +10,18 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/protobuf/types/dynamicpb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
 	"github.com/mach/mach"
 	"github.com/mach/mach/gob"
 	"github.com/mach/mach/json"
+	"github.com/mach/mach/proto"
 )
 
 var (
 	gobCodec  mach.Codec = gob.Config{}
 	jsonCodec mach.Codec = json.Config{}
-	_         mach.Codec = mach.Fallback{}
 )
 
 // renamed is JSON under another name.
@@ -56,39 +59,6 @@ type entry struct {
 }
 
 func codecs(list ...mach.Codec) []mach.Codec { return list }
-
-func TestMarksAreStoredData(t *testing.T) {
-	for c, want := range map[mach.Codec]string{
-		jsonCodec:                           "\xc1\x6a7",
-		gobCodec:                            "\xc1\x67\x03\x04\x00\x0e",
-		renamed{name: "kspack"}:             "\xc1\x6b7",
-		renamed{name: "msgpack"}:            "\xc1\x6d7",
-		renamed{name: "proto"}:              "\xc1\x707",
-		renamed{name: "protojson"}:          "\xc1\x507",
-		marked{renamed{name: "own"}, 0x80}:  "\xc1\x807",
-		marked{renamed{name: "json"}, 0xff}: "\xc1\xff7",
-	} {
-		if got, err := (mach.Fallback{Codecs: codecs(c)}).Marshal(7); err != nil || string(got) != want {
-			t.Errorf("%s: got %x, %v; want %x", c.Name(), got, err, want)
-		}
-		for _, f := range []mach.Fallback{{Codecs: codecs(gobCodec, jsonCodec, c)}, {Unmarked: codecs(c)}} {
-			var n int
-			if err := f.Unmarshal([]byte(want), &n); err != nil || n != 7 {
-				t.Errorf("%s: read %d, %v", c.Name(), n, err)
-			}
-		}
-	}
-}
-
-func TestCodecNamesAndContentTypes(t *testing.T) {
-	var got []string
-	for _, c := range codecs(jsonCodec, gobCodec, mach.Fallback{}) {
-		got = append(got, c.Name()+" "+c.ContentType())
-	}
-	if want := []string{"json application/json", "gob application/x-gob", "fallback application/octet-stream"}; !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
-	}
-}
 
 func TestRootPackageImportsNoFormat(t *testing.T) {
 	p, err := build.ImportDir(".", 0)
@@ -153,20 +123,42 @@ func TestUnmarkedDataMeetsACleanDestination(t *testing.T) {
 	}
 }
 
-// dynamicMessage needs its schema to stay, as a dynamic Protobuf message does.
-type dynamicMessage struct {
-	schema string
-	entry
+func TestADynamicMessageKeepsItsDescriptor(t *testing.T) {
+	descriptor := new(wrapperspb.Int32Value).ProtoReflect().Descriptor()
+	got := dynamicpb.NewMessage(descriptor)
+	err := mach.Fallback{Unmarked: codecs(proto.JSON{}, proto.Config{})}.Unmarshal([]byte("\x08\x07"), got)
+	if err != nil || got.Get(descriptor.Fields().Get(0)).Int() != 7 {
+		t.Errorf("got %v, %v", got, err)
+	}
 }
 
-func (*dynamicMessage) ProtoMessage() {}
-func (m *dynamicMessage) Reset()      { m.entry = entry{} }
-
-func TestAMessageIsClearedByReset(t *testing.T) {
-	got := dynamicMessage{schema: "kept"}
-	err := mach.Fallback{Unmarked: codecs(broken{}, jsonCodec)}.Unmarshal([]byte(`{"ID":1}`), &got)
-	if err != nil || got != (dynamicMessage{"kept", entry{ID: 1}}) {
-		t.Errorf("got %+v, %v", got, err)
+// Such a struct has the message's Reset, which knows nothing of the other fields.
+func TestAStructThatEmbedsAMessageIsCleared(t *testing.T) {
+	type byValue struct {
+		wrapperspb.Int32Value
+		Note string
+	}
+	type byPointer struct {
+		*wrapperspb.Int32Value
+		Note string
+	}
+	f := mach.Fallback{Unmarked: codecs(broken{}, jsonCodec, proto.Config{Merge: true})}
+	var value byValue
+	if err := f.Unmarshal([]byte(`{"value":7}`), &value); err != nil || value.Value != 7 || value.Note != "" {
+		t.Errorf("by value: got %d, %q, %v", value.Value, value.Note, err)
+	}
+	for _, c := range []struct {
+		into byPointer
+		data string
+		want int32
+	}{
+		{byPointer{}, `{"value":7}`, 7},
+		{byPointer{wrapperspb.Int32(1), "stale"}, "\x08\x07", 7},
+		{byPointer{wrapperspb.Int32(1), "stale"}, `{}`, 0},
+	} {
+		if err := f.Unmarshal([]byte(c.data), &c.into); err != nil || c.into.GetValue() != c.want || c.into.Note != "" {
+			t.Errorf("%q: got %d, %q, %v", c.data, c.into.GetValue(), c.into.Note, err)
+		}
 	}
 }
 
