@@ -2,9 +2,9 @@ package jsonscan
 
 import (
 	"math"
-	"slices"
 	"unsafe"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonwire"
@@ -64,6 +64,16 @@ func (m *Machine) Index(buffer []Token, maxDepth int) (tokens []Token, valid boo
 	return appendTokens(buffer[:0], m.Data), true
 }
 
+// CopyTokens returns a copy of tokens with room for some more. Unlike append, it can be
+// preempted on the way.
+func CopyTokens(tokens []Token, more int) []Token {
+	// Tokens hold no pointers, and an allocation of a multiple of their size is aligned.
+	size := len(tokens) * tokenSize
+	memory := alloc.Uncleared(size + more*tokenSize)[:size]
+	alloc.Copy(memory, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(tokens))), size))
+	return unsafe.Slice((*Token)(unsafe.Pointer(unsafe.SliceData(memory))), len(tokens)+more)[:len(tokens)]
+}
+
 // appendTokens indexes valid text.
 func appendTokens(tokens []Token, text []byte) []Token {
 	open := 0 // until it is closed, a bracket's tail is the index of the one around it
@@ -110,7 +120,7 @@ func (m *Machine) generateIndex(tokens []Token, maxDepth int) ([]Token, bool) {
 		// Start in the token after the last, which growing must keep.
 		const least = 4 * lead
 		if n := len(tokens); cap(tokens)-n < least {
-			tokens = slices.Grow(tokens[:cap(tokens)], n+2*least)[:n]
+			tokens = CopyTokens(tokens[:cap(tokens)], n+2*least)[:n]
 		}
 		m.Seek(pos)
 		m.Regs[Limit] = min(m.Regs[Limit], m.Regs[Cursor]+uintptr(cap(tokens)-len(tokens)-Margin))

@@ -16,6 +16,7 @@ type changes struct {
 	changed      []uint64
 	replacements map[int]Node // each the root of a tree that nothing else replaces
 	lists        map[int]*list
+	depths       []uint16 // of each token; nil until an edit starts below the root
 }
 
 // list is a container that has been opened for editing. Until it is edited it spells
@@ -47,14 +48,44 @@ func (c *changes) next(at, end int) int {
 	return end
 }
 
+func (t *tree) edits() *changes {
+	if t.changes == nil {
+		t.changes = &changes{changed: make([]uint64, len(t.tokens)/64+1), replacements: map[int]Node{}, lists: map[int]*list{}}
+	}
+	return t.changes
+}
+
 // change marks the token of n as changed.
 func (n Node) change() *changes {
+	c := n.tree.edits()
+	c.changed[n.at/64] |= 1 << (n.at % 64)
+	return c
+}
+
+// depth returns how many containers are around n, which is about to be edited.
+func (n Node) depth() int {
 	t := n.tree
-	if t.changes == nil {
-		t.changes = &changes{make([]uint64, len(t.tokens)/64+1), map[int]Node{}, map[int]*list{}}
+	if t == nil {
+		return 0
 	}
-	t.changes.changed[n.at/64] |= 1 << (n.at % 64)
-	return t.changes
+	if n.at == 0 {
+		return t.depth
+	}
+	c := t.edits()
+	if c.depths == nil {
+		c.depths = make([]uint16, len(t.tokens))
+		t.noteDepths(0, len(t.tokens), 0)
+	}
+	return t.depth + int(c.depths[n.at])
+}
+
+// noteDepths notes the depth of the values from the token at up to end, and of all within them.
+func (t *tree) noteDepths(at, end int, depth uint16) {
+	for ; at < end; at = t.after(at) {
+		if t.changes.depths[at] = depth; t.tokens[at].Opens() {
+			t.noteDepths(at+1, t.closer(at), depth+1)
+		}
+	}
 }
 
 // current returns the node that has replaced n, or else n.
@@ -157,20 +188,27 @@ func (l *list) remove(next step) {
 // appendTo appends the text of a node that has a value.
 func (n Node) appendTo(dst []byte) []byte {
 	if n = n.current(); n.tree == nil || n.tree.changes == nil {
-		return append(dst, n.text...)
+		return appendText(dst, n.text)
 	}
-	dst = slices.Grow(dst, len(n.text))
+	if cap(dst)-len(dst) < len(n.text) { // not slices.Grow, which cannot be preempted
+		dst = alloc.Append(make([]byte, 0, len(n.text)+len(dst)*5/4+roomForEdits), dst)
+	}
 	if l := n.list(); l != nil {
 		return append(l.appendTo(append(dst, n.text[0])), n.text[len(n.text)-1])
 	}
 	t := n.tree
 	copied, end := t.tokens[n.at].Offset(), t.after(n.at)
 	for at := t.changes.next(n.at, end); at < end; at = t.changes.next(t.after(at), end) {
-		dst = t.node(at).appendTo(append(dst, t.text[copied:t.tokens[at].Offset()]...))
+		dst = t.node(at).appendTo(appendText(dst, t.text[copied:t.tokens[at].Offset()]))
 		copied = t.tokens[t.closer(at)].End()
 	}
-	return append(dst, t.text[copied:t.tokens[end-1].End()]...)
+	return appendText(dst, t.text[copied:t.tokens[end-1].End()])
 }
+
+// roomForEdits is by how much an edited text may grow before it is copied again.
+const roomForEdits = 64
+
+func appendText(dst []byte, text string) []byte { return alloc.Append(dst, alloc.AsBytes(text)) }
 
 func (l *list) appendTo(dst []byte) []byte {
 	comma := ""

@@ -87,7 +87,7 @@ func (e *Edits) SetRaw(value []byte, path ...any) {
 	start, err := len(e.text), errMalformed
 	if pos := jsonwire.SkipSpace(value, 0); pos < len(value) {
 		if end := validEnd(value, pos, 0); end != jsonseek.Malformed && !nestsTooDeep(value[pos:end], len(path)) {
-			e.text, err = append(e.text, value[pos:end]...), nil
+			e.text, err = alloc.Append(e.text, value[pos:end]), nil
 		}
 	}
 	e.add(start, path, located(err, value))
@@ -141,7 +141,7 @@ func nestsTooDeep(value []byte, depth int) bool {
 	var s jsonseek.Seeker
 	s.Reset(value)
 	s.Depth = depth
-	return value[0]|0x20 == '{' && (depth >= jsonwire.MaxDepth || s.ValueEnd(0) == jsonseek.Malformed)
+	return depth > jsonwire.MaxDepth || value[0]|0x20 == '{' && (depth >= jsonwire.MaxDepth || s.ValueEnd(0) == jsonseek.Malformed)
 }
 
 // appendValue appends a node as it stands, and other values as json.Append does,

@@ -7,9 +7,9 @@ import (
 	"github.com/mach/mach/internal/jsonwire"
 )
 
-// Get returns the value at path, and reads no further. The value is valid JSON. Of
-// the values before it, Get checks only that strings end and brackets balance. It
-// allocates nothing unless it fails, and then the node carries the error too.
+// Get returns the value at path, and stops at the comma or bracket after it. The value
+// is valid JSON. Of the values before it, Get checks only that strings end and brackets
+// balance. It allocates nothing unless it fails, and then the node carries the error too.
 func Get(data []byte, path ...any) (Node, error) {
 	text, err := seek(data, path)
 	if err != nil {
@@ -74,7 +74,7 @@ func follow(data []byte, pos int, path []any, position int) (int, error) {
 		s.Depth = i + 1
 		switch {
 		case !next.Enters(data[pos]):
-			if _, valid := jsonwire.ScalarEnd(data, pos); !valid && data[pos]|0x20 != '{' {
+			if !hasKind(data, pos) {
 				return 0, errMalformed
 			}
 			return 0, failed(next, i, ErrKind)
@@ -91,6 +91,12 @@ func follow(data []byte, pos int, path []any, position int) (int, error) {
 		}
 	}
 	return pos, nil
+}
+
+// hasKind reports whether a valid scalar or an opening bracket is at pos.
+func hasKind(data []byte, pos int) bool {
+	_, valid := jsonwire.ScalarEnd(data, pos)
+	return valid || data[pos]|0x20 == '{'
 }
 
 // seekKey moves from just inside an object to the first value for key.

@@ -46,6 +46,7 @@ func (n *Node) Delete(path ...any) error {
 type mutation struct {
 	Edits
 	inserts bool
+	above   int // how many containers are around the node that the path starts from
 	actions []func()
 }
 
@@ -54,6 +55,11 @@ func (m *mutation) apply(n *Node) error {
 		return m.err
 	}
 	root := n.indexed()
+	if !m.deleting() {
+		if m.above = root.depth(); m.above > 0 && nestsTooDeep(m.text, m.above+len(m.steps)) {
+			return errTooDeep
+		}
+	}
 	switch {
 	case root.Exists():
 		m.visit(root.current(), 0, func(value Node) { root.change().replacements[root.at] = value })
@@ -85,7 +91,9 @@ func (m *mutation) build(depth int, put func(Node)) {
 	}
 	if err != nil {
 		m.err = err
+		return
 	}
+	value.tree.depth = m.above + depth
 	m.actions = append(m.actions, func() { put(value) })
 }
 

@@ -1,7 +1,6 @@
 package ast
 
 import (
-	"bytes"
 	"strconv"
 
 	"github.com/mach/mach/internal/alloc"
@@ -10,6 +9,7 @@ import (
 
 // Node is a JSON value, or the reason why there is none. It is a small handle: copies
 // of a node of a tree, and the nodes found within it, see each other's edits.
+// A node whose place is set or deleted from above keeps its value, apart from the tree.
 //
 // A node from the package's [Get] or [GetMany] is only text. Each lookup in it scans,
 // and its first edit makes it the root of a tree of its own.
@@ -213,7 +213,7 @@ func (n Node) MarshalJSON() ([]byte, error) { return n.Append(nil) }
 
 // UnmarshalJSON makes n a new tree for a copy of data.
 func (n *Node) UnmarshalJSON(data []byte) error {
-	parsed, err := Parse(bytes.Clone(data))
+	parsed, err := Parse(alloc.Append(nil, data))
 	if err == nil {
 		*n = parsed
 	}

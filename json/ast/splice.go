@@ -116,6 +116,9 @@ func (s *splicer) anyValue(pos, depth int, group []route) int {
 	if !replaced && first != 'n' {
 		for _, r := range group {
 			if !s.steps[r.next].Enters(first) && !s.deletes(r) {
+				if !hasKind(s.Data, pos) {
+					return jsonseek.Malformed
+				}
 				return s.fail(r, depth, ErrKind)
 			}
 		}

@@ -3,13 +3,14 @@ package ast
 import (
 	"unicode/utf8"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonwire"
 )
 
 // create writes a new value for a group that sets something.
 func (s *splicer) create(depth int, group []route) {
 	if r, arrived := s.arrival(depth, group); arrived {
-		s.out = append(s.out, s.value(r)...)
+		s.out = alloc.Append(s.out, s.value(r))
 		return
 	}
 	opener := byte('[')

@@ -1,7 +1,6 @@
 package ast
 
 import (
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -28,7 +27,7 @@ func Parse(data []byte) (Node, error) {
 	buffer := unsafe.Slice((*jsonscan.Token)(unsafe.Pointer(unsafe.SliceData(e.Out.B))), cap(e.Out.B)/int(unsafe.Sizeof(jsonscan.Token{})))
 	tokens, valid := e.Index(buffer, jsonwire.MaxDepth)
 	if valid && &tokens[0] == &buffer[0] {
-		tokens = slices.Clone(tokens)
+		tokens = jsonscan.CopyTokens(tokens, 0)
 	}
 	e.Release()
 	if !valid {
@@ -50,6 +49,7 @@ type tree struct {
 	// with the tokens of its values, and for its closing token their number.
 	tables  atomic.Pointer[sync.Map]
 	changes *changes // nil until the first edit
+	depth   int      // how many containers are around a tree that an edit put within another
 	err     error    // set instead of the rest, for the node of a failure
 }
 

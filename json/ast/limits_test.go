@@ -1,0 +1,76 @@
+package ast_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mach/mach/internal/testkit"
+	"github.com/mach/mach/json"
+	"github.com/mach/mach/json/ast"
+)
+
+func TestEditsBelowTheRootCountItsDepth(t *testing.T) {
+	const depth = 9998
+	root := must(ast.ParseString(strings.Repeat("[", depth) + strings.Repeat("]", depth)))
+	n := root.Get(slices.Repeat(ast.Path{0}, depth-1)...)
+	for range 2 {
+		if err := n.Set([]int{}, 0); err != nil {
+			t.Fatal(err)
+		}
+		n = n.Get(0)
+	}
+	for i, err := range []error{n.Set([]int{}, 0), n.Set(1, 0, 0), n.SetRaw([]byte("[[]]")), n.Insert([]int{}, 0)} {
+		if !errors.Is(err, json.ErrTooDeep) {
+			t.Errorf("edit %d: error %v", i, err)
+		}
+	}
+	if err := errors.Join(n.Set(1, 0), root.Clone().Err()); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestSetThroughMalformedTextIsASyntaxError(t *testing.T) {
+	testkit.Engines(t, func(t *testing.T) {
+		for _, text := range []string{`{"a":x}`, `{"a":}`, `{"a":"`, `{"a":tru}`, `{"a":{"b":1`, `{"a":{"b":1 2}}`} {
+			if _, err := ast.Set([]byte(text), 1, "a", "b"); !errors.As(err, new(*json.SyntaxError)) {
+				t.Errorf("%s: error %v", text, err)
+			}
+		}
+	})
+}
+
+func TestRepeatsAreFoundAtAnyDistance(t *testing.T) {
+	fence := testkit.NewFence(t, 4096)
+	long := strings.Repeat("k", 64)
+	testkit.Engines(t, func(t *testing.T) {
+		for _, c := range [][3]string{
+			{"k", "k", "k"}, {"key", "key", `k\u0065y`}, {"key", `\u006bey`, "key"}, {"a/b", "a/b", `a\/b`},
+			{"\t", `\t`, `\t`}, {"\ufffd", "\ufffd", "\xff"}, {long, long, long}, {long + "k", long + "k", long + "k"},
+		} {
+			for gap := range 260 {
+				document := func(value int) []byte {
+					return fmt.Appendf(nil, `{"%s":%d,%s"%s":%[2]d}`, c[1], value, strings.Repeat(" ", gap), c[2])
+				}
+				for _, text := range [][]byte{document(1), fence.AtEnd(document(1))} {
+					if got, err := ast.Set(text, 2, c[0]); !bytes.Equal(got, document(2)) {
+						t.Fatalf("%q: got %q, %v", text, got, err)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestIndexOutgrowsItsBuffer(t *testing.T) {
+	const size = 200_000
+	testkit.Engines(t, func(t *testing.T) {
+		root := must(ast.ParseString("[" + strings.Repeat(`1,"",`, size/2) + `"end"]`))
+		if root.Len() != size+1 || root.Get(size).StringOr("") != "end" {
+			t.Errorf("length %d, last element %s", root.Len(), root.Get(size).Raw())
+		}
+	})
+}
