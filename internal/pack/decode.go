@@ -24,7 +24,8 @@ type decoder struct {
 	// allocated for is paid from it, so nested claims cannot add up to more.
 	credit int
 	window
-	last root
+	last    root
+	skipped [maxSkipDepth]skippedContainer
 
 	registry      *Extensions
 	share, strict bool
@@ -34,7 +35,6 @@ type decoder struct {
 	hops          int // open pointers that lead straight to another
 }
 
-// A decoder is left to the collector if user code panics.
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
 // Unmarshal decodes the one value in data into the target of the pointer v.
@@ -42,12 +42,22 @@ func Unmarshal(data []byte, v any, o *Options) error {
 	if o.MaxSize > 0 && len(data) > o.MaxSize {
 		return limit.SizeError(o.Format.name, o.MaxSize)
 	}
-	d := decoders.Get().(*decoder)
+	d, finished := decoders.Get().(*decoder), false
+	defer func() {
+		// If user code panics, the decoder is not used again. It must still let go of the
+		// keep list and the input, since those writes are what tells the collector of them.
+		d.arena.Release()
+		d.data, d.registry = nil, nil
+		if finished {
+			d.Trim()
+			decoders.Put(d)
+		}
+	}()
 	typeWord, p := plan.Unpack(v)
 	n := d.last.node
 	if d.generated = p != nil && d.last.matches(typeWord, o) && jit.Enabled(); !d.generated {
 		if n = d.lookUp(v, o); n == nil {
-			decoders.Put(d)
+			finished = true
 			return fmt.Errorf("%s: cannot decode into %v: it must be a pointer that is not nil", o.Format.name, reflect.TypeOf(v))
 		}
 	}
@@ -66,13 +76,11 @@ func Unmarshal(data []byte, v any, o *Options) error {
 	if err == nil && d.pos < len(data) {
 		err = d.atEnd()
 	}
-	if d.arena.Release(); err != nil {
+	if err != nil {
 		d.arena.ForgetSpares()
 		d.depth, err = 0, explain(err, data, o)
 	}
-	d.Trim()
-	d.data, d.registry = nil, nil
-	decoders.Put(d)
+	finished = true
 	return err
 }
 

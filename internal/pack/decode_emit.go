@@ -31,6 +31,13 @@ type readerCode interface {
 	takeKey(b *Builder, name string, odd Label)
 	// keySize returns the keySize of the value of a member with the given name.
 	keySize(name string) int
+	// checkStart goes to odd unless the item's first byte and its key are within Limit.
+	// It may overwrite A and B.
+	checkStart(b *Builder, keySize int, odd Label)
+	// passItem checks the item at A, not at Cursor, and moves A to the next, perhaps past
+	// Limit. For a container it goes to opened, with the count of its items in B and, if
+	// it is sized, its end in end.
+	passItem(b *Builder, end Reg, opened, odd Label)
 }
 
 // anyKeySize is the keySize of an item whose key is not known.
@@ -240,7 +247,9 @@ func takeChunk(b *Builder, to, t Reg, full Label) {
 	b.Store(memory.TextNext(), t)
 }
 
-func emitReaderKernels(e *jit.Emitter, k *kernels) {
+func emitReaderKernels(e *jit.Emitter, f *Format) {
+	k := &f.kernels
+	e.Define(&k.skipMember, "skip member", func() { emitSkipMember(e.Builder, f) })
 	e.Define(&k.copyIn, "copy in", func() { emitCopyIn(e.Builder) })
 	e.Define(&k.findField, "find field", func() { emitFindField(e.Builder) })
 }
@@ -313,7 +322,7 @@ func (s *scanner) pointer(v place, c valueCode) {
 	} else if elem.Kind() == reflect.Struct || elem.Kind() == reflect.Array || elem.exposed() {
 		use = alloc.Objects
 	}
-	s.If(Cursor, AboveEq, Limit, c.odd)
+	s.format.checkStart(s.Builder, v.keySize, c.odd)
 	s.If(Byte(Cursor, 0), EQ, Imm(s.format.nullCode), c.odd)
 	s.If(v.word(0), NE, Imm(0), c.odd)
 	class, empty := s.supply(elem.Type, use, c.start)
@@ -361,6 +370,8 @@ func (s *scanner) boxed(v place, n *node, c valueCode) {
 		s.Add(A, A, Addr(&bools))
 		hold(A)
 		return
+	case kindSlice: // is stored before its head is read
+		s.format.checkStart(s.Builder, v.keySize, c.odd)
 	}
 	class, empty := s.supply(n.Type, alloc.Slab, c.start)
 	s.memory.Take(s.Builder, A, class, empty) // first, so that nothing is read twice

@@ -35,11 +35,20 @@ func (s *scanner) fields(v place, c valueCode) {
 	fields := slices.DeleteFunc(slices.Clone(in.fields), func(f *field) bool {
 		return len(f.Hops) > 0 || len(f.Name) > maxGuessed || in.byName[f.Name] != f
 	})
+	guessed := map[*field]bool{}
+	for _, field := range fields {
+		guessed[field] = true
+	}
 	s.open(v, classMap, f, c.odd, nil)
 	s.Store(f.at(slotLeft), A)
 	defer s.nest()()
 
 	table, general := new(fieldTable), s.Label()
+	for name, field := range in.byName {
+		if len(name) <= maxGuessed && (s.format.foldsCase || name != field.Name || !guessed[field]) {
+			table.reserve(name)
+		}
+	}
 	leaveAt := func(i int) Label {
 		return s.Cold(func() {
 			s.Mov(A, Imm(-i))
@@ -87,7 +96,7 @@ func (s *scanner) unlessClosed(f frame, index int, open Label) {
 
 // anyMember emits the general way through a struct's members.
 func (s *scanner) anyMember(v place, f frame, table *fieldTable, done Label) {
-	start, open := s.Here(), s.Label()
+	start, open, unknown := s.Here(), s.Label(), s.Label()
 	byGo := s.exit((*decoder).serveMember, readSite{place: v, slot: int(f)}, start, done)
 	s.unlessClosed(f, 0, open)
 	s.Jump(done)
@@ -98,10 +107,15 @@ func (s *scanner) anyMember(v place, f frame, table *fieldTable, done Label) {
 	s.Store(valueStartAt, value)
 	s.Mov(value, jit.Hold(s.Emitter, table))
 	s.Store(fieldTableAt, value)
-	s.Try(s.kernels.findField.Addr(), byGo)
+	s.Free(value)
+	s.Try(s.kernels.findField.Addr(), unknown)
+	code := At(A, unsafe.Offsetof(fieldEntry{}.code))
+	s.If(code, EQ, Imm(0), byGo)
 	s.Mov(Cursor, valueStartAt)
 	s.addLeft(f, At(A, unsafe.Offsetof(fieldEntry{}.index)))
-	s.Jump(At(A, unsafe.Offsetof(fieldEntry{}.code)))
+	s.Jump(code)
+	s.Bind(unknown)
+	s.unknownMember(v, f, start, byGo)
 }
 
 // tuple reads a struct that is an array of all its fields.
@@ -128,7 +142,7 @@ type fieldTable [maxGuessed + 1]*fieldEntry
 
 type fieldEntry struct {
 	next       *fieldEntry
-	code       uintptr // for the value
+	code       uintptr // for the value, or 0 to leave the member to Go
 	index      int
 	name, mask [maxGuessed]byte
 }
@@ -141,7 +155,17 @@ func (t *fieldTable) add(name string, index int) *fieldEntry {
 	return entry
 }
 
-// emitFindField sets A to the entry for the B bytes at A, or fails.
+// reserve leaves to Go the keys that are name in any case, unless a later entry has them.
+func (t *fieldTable) reserve(name string) {
+	const caseBit = 'a' ^ 'A'
+	entry := t.add(name, 0)
+	for i := range len(name) {
+		entry.name[i] &^= caseBit
+		entry.mask[i] &^= caseBit
+	}
+}
+
+// emitFindField sets A to the entry for the B bytes at A, or fails and keeps both.
 func emitFindField(b *Builder) {
 	entry, i, word, fail := b.Temp(), b.Temp(), b.Temp(), b.Cold(b.Fail)
 	b.If(B, Above, Imm(maxGuessed), fail)

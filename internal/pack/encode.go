@@ -139,11 +139,14 @@ func NewEncoder(w io.Writer, o Options) Encoder { return Encoder{w: w, options: 
 
 // Encode writes the item for v.
 func (s *Encoder) Encode(v any) error {
+	if s.midway && s.err == nil {
+		s.err = fmt.Errorf("%s: a panic left the previous value unfinished", s.options.Format.name)
+	}
 	if s.err != nil {
 		return s.err
 	}
 	e := encoders.Get().(*encoder)
-	if s.midway = false; !s.options.Format.sized {
+	if !s.options.Format.sized {
 		e.stream = s
 	}
 	err := e.encode(v, &s.options)
@@ -156,6 +159,7 @@ func (s *Encoder) Encode(v any) error {
 	if err != nil && s.midway {
 		s.err = err
 	}
+	s.midway = false
 	return err
 }
 

@@ -207,6 +207,7 @@ type kernels struct {
 	copyOut                  jit.Routine // the B bytes at A
 	copyIn                   jit.Routine // see emitCopyIn
 	findField                jit.Routine // see emitFindField
+	skipMember               jit.Routine // see emitSkipMember
 
 	writeKey             jit.Routine // kspack's
 	writeInt, writeUint  jit.Routine // MessagePack's from here on
@@ -227,6 +228,6 @@ func (f *Format) load() {
 	f.loaded = jit.Kernels(f.name+" kernels", func(e *jit.Emitter) {
 		f.emitKernels(e, &f.kernels)
 		emitWriterKernels(e, f)
-		emitReaderKernels(e, &f.kernels)
+		emitReaderKernels(e, f)
 	})
 }

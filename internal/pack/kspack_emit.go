@@ -230,6 +230,62 @@ func (s kspack) takeKey(b *Builder, name string, odd Label) {
 	expect(b, At(A, 0), name+"\x00", odd)
 }
 
+func (kspack) checkStart(b *Builder, keySize int, odd Label) {
+	b.If(Cursor, AboveEq, Limit, odd)
+	if keySize != 0 {
+		ksFindKey(b)
+		b.Mov(B, Byte(Cursor, 1))
+		b.Add(A, A, B)
+		b.If(A, Above, Limit, odd)
+	}
+}
+
+// ksClasses has the class of every code.
+var ksClasses = func() (classes [256]class) {
+	for code := range classes {
+		classes[code] = ksTypes[code].class
+	}
+	return classes
+}()
+
+func (kspack) passItem(b *Builder, end Reg, opened, odd Label) {
+	defer b.Scope()()
+	code, t := b.Temp(), b.Temp()
+	b.Mov(code, Byte(A, 0))
+	b.Mov(t, Byte(A, 1))
+	b.And(B, code, Imm(0x0F))
+	b.Add(A, A, Imm(ksFixedHeader))
+	b.When(B, EQ, Imm(0), func() {
+		measured := b.Label()
+		b.When(code, Below, Imm(ksShort), func() {
+			b.Mov(B, At(A, 0).Sized(4))
+			b.Add(A, A, Imm(ksLongHeader-ksFixedHeader))
+			b.Jump(measured)
+		})
+		b.Mov(B, Byte(A, 0))
+		b.Add(A, A, Imm(ksShortHeader-ksFixedHeader))
+		b.Bind(measured)
+	})
+	b.Add(A, A, t)
+	b.Add(end, A, B)
+	b.If(end, Above, Limit, odd)
+	b.When(t, NE, Imm(0), func() { b.If(Byte(A, -1), NE, Imm(0), odd) })
+	b.Mov(t, Addr(&ksClasses))
+	b.Mov(t, Byte(t, 0).Plus(code, 1))
+	b.If(t, EQ, Imm(classInvalid), odd)
+	b.When(t, AboveEq, Imm(classArray), func() {
+		b.If(B, Below, Imm(ksCountSize), odd)
+		b.Mov(B, At(A, 0).Sized(ksCountSize))
+		b.Add(A, A, Imm(ksCountSize))
+		b.Jump(opened)
+	})
+	b.When(t, EQ, Imm(classString), func() {
+		b.If(B, EQ, Imm(0), odd)
+		b.If(Byte(end, -1), NE, Imm(0), odd)
+	})
+	b.Mov(A, end)
+}
+
 func (kspack) peekKey(s *scanner, next Reg, odd Label) {
 	ksFindKey(s.Builder)
 	s.Mov(B, Byte(Cursor, 1))

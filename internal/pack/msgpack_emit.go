@@ -262,6 +262,62 @@ func (msgpack) takeKey(b *Builder, name string, odd Label) {
 	b.Add(Cursor, Cursor, Imm(len(mpKey(name))))
 }
 
+func (msgpack) checkStart(b *Builder, _ int, odd Label) { b.If(Cursor, AboveEq, Limit, odd) }
+
+// mpHeadSize returns the size of what comes before any content of the item that h starts.
+func mpHeadSize(h head) int {
+	if h.class == classExtension {
+		return 2 + int(h.width)
+	}
+	return 1 + int(h.width)
+}
+
+// mpItemSizes has the size of each item whose code tells it, and 0 for the others.
+var mpItemSizes = func() (sizes [256]byte) {
+	for code, h := range mpHeads {
+		if classNull <= h.class && h.class <= classFloat {
+			sizes[code] = byte(mpHeadSize(h))
+		} else if classString <= h.class && h.class <= classExtension && h.width == 0 {
+			sizes[code] = byte(mpHeadSize(h) + int(h.bits))
+		}
+	}
+	return sizes
+}()
+
+func (msgpack) passItem(b *Builder, _ Reg, opened, odd Label) {
+	defer b.Scope()()
+	code, measured := b.Temp(), b.Label()
+	counted := func(h head) {
+		b.Add(A, A, Imm(mpHeadSize(h)))
+		if h.class < classArray {
+			b.Jump(measured)
+			return
+		} else if h.class == classMap {
+			b.Add(B, B, B)
+		}
+		b.Jump(opened)
+	}
+	b.Mov(code, Byte(A, 0))
+	b.Mov(B, Addr(&mpItemSizes))
+	b.Mov(B, Byte(B, 0).Plus(code, 1))
+	b.If(B, NE, Imm(0), measured)
+	for _, c := range []class{classMap, classArray} {
+		b.Sub(B, code, Imm(mpFamilies[c].fixed))
+		b.When(B, Below, Imm(mpFamilies[c].fixedCount), func() { counted(head{class: c}) })
+	}
+	for wide, h := range mpHeads {
+		if h.class >= classString && h.width > 0 {
+			b.When(code, EQ, Imm(wide), func() {
+				mpLoadBig(b, B, At(A, 1), int(h.width))
+				counted(h)
+			})
+		}
+	}
+	b.Jump(odd)
+	b.Bind(measured)
+	b.Add(A, A, B)
+}
+
 func mpPeekText(b *Builder, c class, next Reg, odd Label) {
 	mpPeekNumber(b, c, B, A, odd)
 	b.Add(next, A, B)

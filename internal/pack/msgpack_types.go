@@ -126,6 +126,8 @@ func (r *rules) mpLayOut(in *inside, path []reflect.Type) {
 			if alias != "" {
 				in.byName[alias] = f
 			}
+		} else if in.byName[f.Name] != nil {
+			continue // the key is written for another field, so it must be read into that
 		}
 		in.byName[f.Name] = f
 	}

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 	"unsafe"
@@ -245,7 +247,8 @@ func (n *node) findExposed() bool {
 	case kindArray:
 		return n.in().elem.exposed()
 	case kindStruct:
-		for _, f := range n.in().byName {
+		// A shadowed field has no name, and a struct that is inlined has only that.
+		for _, f := range slices.AppendSeq(slices.Clone(n.in().fields), maps.Values(n.in().byName)) {
 			if len(f.Hops) == 0 && f.node.exposed() {
 				return true
 			}

@@ -16,17 +16,23 @@ const (
 	omitDeep
 )
 
+// maxEmptyDepth bounds how far omitDeep looks, since a value may have a cycle. What
+// goes deeper is written.
+const maxEmptyDepth = 100
+
 type zeroer interface{ IsZero() bool }
 
 func (f *field) optional() bool { return f.omit != omitNever || len(f.Hops) > 0 && !f.always }
 
 // omitted reports whether the field of the struct at base is left out.
-func (f *field) omitted(base unsafe.Pointer) bool {
+func (f *field) omitted(base unsafe.Pointer) bool { return f.omittedAt(base, 0) }
+
+func (f *field) omittedAt(base unsafe.Pointer, depth int) bool {
 	switch p := f.Locate(base); {
 	case p == nil:
 		return !f.always
 	case f.omit == omitDeep:
-		return f.node.deeplyEmpty(p)
+		return depth < maxEmptyDepth && f.node.deeplyEmpty(p, depth)
 	default:
 		return f.omit == omitPlain && plainlyEmpty(f.node.ValueAt(p))
 	}
@@ -41,14 +47,14 @@ func plainlyEmpty(v reflect.Value) bool {
 	}
 }
 
-func (n *node) deeplyEmpty(p unsafe.Pointer) bool {
+func (n *node) deeplyEmpty(p unsafe.Pointer, depth int) bool {
 	v := n.ValueAt(p)
 	switch k := n.Kind(); {
 	case (k == reflect.Interface || k == reflect.Pointer || k == reflect.Slice || k == reflect.Map) && v.IsNil():
 		return true
 	case k == reflect.Interface:
 		held := n.nodeOf(v.Elem().Type())
-		return held.deeplyEmpty(held.clone(v.Elem()))
+		return held.deeplyEmpty(held.clone(v.Elem()), depth)
 	case n.Implements(reflect.TypeFor[zeroer]()):
 		return v.Interface().(zeroer).IsZero()
 	case k != reflect.Struct:
@@ -57,7 +63,7 @@ func (n *node) deeplyEmpty(p unsafe.Pointer) bool {
 		return false // its methods write it, and they may see what no field shows
 	}
 	for _, f := range n.in().fields {
-		if !f.omitted(p) {
+		if !f.omittedAt(p, depth+1) {
 			return false
 		}
 	}
