@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/big"
 	"net/netip"
+	"os"
 	"os/exec"
 	"reflect"
 	"strings"
@@ -211,7 +212,10 @@ sys.stdout.buffer.write(msgpack.packb(want))
 `
 
 func TestPython(t *testing.T) {
-	if exec.Command("python3", "-c", "import msgpack").Run() != nil {
+	if out, err := exec.Command("python3", "-c", "from msgpack import Timestamp").CombinedOutput(); err != nil {
+		if os.Getenv("CI") != "" {
+			t.Fatalf("Python's msgpack is not installed: %v\n%s", err, out)
+		}
 		t.Skip("Python's msgpack is not installed")
 	}
 	want := map[string]any{
