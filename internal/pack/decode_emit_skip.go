@@ -54,8 +54,9 @@ func emitSkipMember(b *Builder, f *Format) {
 		unlessASCII(b, fail) // some other letters fold to K and S
 	}
 	top, end, opened, closed := b.Temp(), b.Temp(), b.Label(), b.Label()
-	leftAt := At(State, unsafe.Offsetof(decoder{}.skipped)-size).Plus(top, 1)
-	endAt := leftAt.Offset(int(unsafe.Offsetof(skippedContainer{}.end)))
+	innermost := At(State, unsafe.Offsetof(decoder{}.skipped)-size).Plus(top, 1)
+	leftAt := innermost.Offset(int(unsafe.Offsetof(skippedContainer{}.left)))
+	endAt := innermost.Offset(int(unsafe.Offsetof(skippedContainer{}.end)))
 	b.Mov(A, valueStartAt)
 	b.Mov(top, Imm(0))
 
