@@ -279,6 +279,7 @@ func (e *emitter) submessage(f *protoplan.Field) {
 			e.Mov(A, endTag)
 			s, address := e.newSite((*machine).serveCall, site{message: m}, e.Here())
 			e.CallUnit(unitOf(m, e.share), 0, Imm(-e.depth), &s.Site, e.Cold(func() { e.Exit(address) }))
+			e.mayPause() // each of thousands of levels may go on with fields of its own
 		}
 	})
 	e.Mov(Base, jit.Slot(outer))

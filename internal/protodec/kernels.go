@@ -152,6 +152,7 @@ func longText(b *Builder, memory *alloc.Access, mode textMode, fail Label) {
 		b.Succeed()
 	})
 	b.If(B, Above, Imm(alloc.ChunkSize), fail)
+	b.If(Cursor, AboveEq, pauseAt, fail) // shared text fills no chunk, which would end the stride
 	i, end, next := b.Temp(), b.Temp(), b.Temp()
 	v, seen := b.Vec(), b.Vec()
 	b.Add(end, Cursor, B)
