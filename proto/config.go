@@ -39,13 +39,7 @@ func (Config) Name() string { return "proto" }
 func (Config) ContentType() string { return "application/x-protobuf" }
 
 // Marshal is like the function [Marshal].
-func (c Config) Marshal(v any) ([]byte, error) {
-	m, err := asMessage(v)
-	if err != nil {
-		return nil, err
-	}
-	return marshal(m, c.encoding())
-}
+func (c Config) Marshal(v any) ([]byte, error) { return c.Append(nil, v) }
 
 // Append is like the function [Append].
 func (c Config) Append(dst []byte, v any) ([]byte, error) {

@@ -27,15 +27,7 @@ var (
 )
 
 // Marshal returns the encoding of m.
-func Marshal(m Message) ([]byte, error) { return marshal(m, protoenc.Options{}) }
-
-func marshal(m Message, o protoenc.Options) ([]byte, error) {
-	data, err := protoenc.Append(nil, m, o)
-	if data == nil && err == nil && m != nil && m.ProtoReflect().IsValid() {
-		data = []byte{} // only a nil message gives nil, which an optional bytes field tells apart
-	}
-	return data, err
-}
+func Marshal(m Message) ([]byte, error) { return protoenc.Append(nil, m, protoenc.Options{}) }
 
 // Append appends the encoding of m to dst. After an error it returns dst as it was.
 func Append(dst []byte, m Message) ([]byte, error) {

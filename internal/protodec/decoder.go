@@ -55,7 +55,6 @@ func (o Options) official() proto.UnmarshalOptions {
 type machine struct {
 	jit.Machine
 	arena alloc.Arena
-	plans protoplan.Lookup
 	Options
 
 	// data is the input, or a copy of it if reading past its end could fault.
@@ -95,12 +94,11 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 	if o.has(Merge) || !jit.Enabled() {
 		return false
 	}
-	d := machines.Get().(*machine)
-	message, p := d.plans.Of(m)
-	if message == nil || p == nil {
-		machines.Put(d)
+	message, p := protoplan.Of(m)
+	if message == nil {
 		return false
 	}
+	d := machines.Get().(*machine)
 	// Go clears the root's pointers, so generated code overwrites only what it stored itself.
 	message.Resetter.On(p).Reset()
 	d.Options, d.data, d.shift, d.unsure = o, data, 0, false

@@ -20,6 +20,8 @@ const (
 	maxFieldBytes = 96
 	// fieldSlots is the most slots that one field takes: a map of messages.
 	fieldSlots = output.MapSlots + 4
+	// slotPins has the number of pins that a frame's callers have, or 0 before they have any.
+	slotPins = 0
 )
 
 // entry returns the address of m's unit, or 0 if the system refuses the memory.
@@ -27,8 +29,13 @@ func entry(m *protoplan.Message) uintptr {
 	if pc := m.Encoder.Entry(); pc != 0 || !kernelsReady() {
 		return pc
 	}
+	if m.Flat {
+		compileShort(m)
+	}
 	return m.Encoder.Compile("proto encode "+m.Struct.String(), func(je *jit.Emitter) {
 		e := &emitter{Emitter: output.Emitter{Emitter: je}}
+		e.TakeSlots(slotPins + 1)
+		e.Store(jit.Slot(slotPins), Imm(0))
 		e.Add(Limit, Limit, Imm(len(m.Fields))) // fields that are not set take time too
 		e.needRoom()
 		e.message(m)
@@ -42,6 +49,10 @@ type emitter struct {
 	output.Emitter // for its slots and sites only: its text goes forwards
 	inliner        protoplan.Inliner
 	depth          int // of the current message, within the unit
+
+	// short is set for a [shortMachine], whose code goes to giveUp instead of any exit.
+	short  bool
+	giveUp Label
 }
 
 func (e *emitter) newSite(serve service, s site, resume Label) (*site, Imm) {
@@ -52,6 +63,9 @@ func (e *emitter) newSite(serve service, s site, resume Label) (*site, Imm) {
 
 // exit returns cold code that leaves for serve and goes on at resume.
 func (e *emitter) exit(serve service, s site, resume Label) Label {
+	if e.short {
+		return e.giveUp
+	}
 	_, address := e.newSite(serve, s, resume)
 	return e.Cold(func() { e.Exit(address) })
 }
@@ -76,7 +90,7 @@ func (e *emitter) message(m *protoplan.Message) {
 		e.longText(nil)
 	})
 	for rest, written := m.Fields, 0; len(rest) > 0; written++ {
-		if written%fieldsPerCheck == fieldsPerCheck-1 {
+		if e.short || written%fieldsPerCheck == fieldsPerCheck-1 {
 			e.needRoom()
 		}
 		first := len(rest) - 1

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"runtime"
 	"sync"
+	"unsafe"
 
 	"google.golang.org/protobuf/proto"
 
@@ -42,7 +43,6 @@ var ErrDeclined = errors.New("proto: generated code declines the message")
 // machine is the state of one call. Generated code sees it through ir.State.
 type machine struct {
 	jit.Machine
-	plans protoplan.Lookup
 	Options
 
 	// buffer has the output from Cursor to end, after which a vector can be read.
@@ -54,6 +54,7 @@ type machine struct {
 	lastLarge int
 
 	pins     output.Pins
+	lone     jit.Machine // shows pins one frame without its callers
 	listings output.Listings
 	// unsure is set if a required field may be missing.
 	unsure bool
@@ -67,26 +68,45 @@ var machines = sync.Pool{New: func() any {
 
 // Append appends the encoding of m to dst. After an error it returns dst as it was.
 func Append(dst []byte, m proto.Message, o Options) ([]byte, error) {
-	out, err := Generated(dst, m, o)
-	if err == ErrDeclined {
-		if out, err = o.official().MarshalAppend(dst, m); err != nil {
-			return dst, locate(m, err)
+	if message, p := protoplan.Of(m); message != nil && jit.Enabled() {
+		if pc := message.ShortEncoder.Entry(); pc != 0 && mayBeShort(message, p) {
+			var e shortMachine
+			e.Regs[ir.Base] = uintptr(p) // in the heap, since m escapes, and alive, since m is used below
+			e.RunLeaf(pc)
+			if start := e.Regs[ir.A]; start != 0 {
+				return alloc.Append(dst, e.buffer[start:shortEnd]), nil
+			}
+		}
+		if out, err := run(dst, m, message, p, o); err != ErrDeclined {
+			return out, err
 		}
 	}
-	return out, err
+	out, err := o.official().MarshalAppend(dst, m)
+	if err != nil {
+		return dst, locate(m, err)
+	}
+	if out == nil && m != nil && m.ProtoReflect().IsValid() {
+		out = []byte{} // only a nil message gives nil, which an optional bytes field tells apart
+	}
+	return out, nil
 }
 
-// Generated is like [Append], but returns [ErrDeclined] unless generated code does the work.
+// Generated is like [Append] on a pooled machine, and returns [ErrDeclined] unless
+// generated code does the work.
 func Generated(dst []byte, m proto.Message, o Options) ([]byte, error) {
-	if !jit.Enabled() {
+	message, p := protoplan.Of(m)
+	if message == nil || !jit.Enabled() {
+		return dst, ErrDeclined
+	}
+	return run(dst, m, message, p, o)
+}
+
+// run writes m, whose plan and address are given, on a pooled machine.
+func run(dst []byte, m proto.Message, message *protoplan.Message, p unsafe.Pointer, o Options) ([]byte, error) {
+	if message.Encoder.Entry() == 0 && entry(message) == 0 {
 		return dst, ErrDeclined
 	}
 	e := machines.Get().(*machine)
-	message, p := e.plans.Of(m)
-	if message == nil || p == nil || message.Encoder.Entry() == 0 && entry(message) == 0 {
-		machines.Put(e)
-		return dst, ErrDeclined
-	}
 	e.Options, e.unsure = o, false
 	e.Begin(0, p, 0) // a frame's Depth counts the messages around its own
 	e.Regs[ir.Cursor], e.Regs[ir.Limit] = e.end, e.end-stride

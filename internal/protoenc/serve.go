@@ -63,7 +63,7 @@ func (e *machine) serveText(s *site) error {
 
 // serveMessage has the official runtime write the message at Base, which may run user code.
 func (e *machine) serveMessage(s *site) error {
-	defer e.pins.Resume(e.pins.Add(&e.Machine, &s.Site, e.Level(), e.Regs[ir.Base]))
+	e.pin(s)
 	o := e.official()
 	o.AllowPartial, e.unsure = true, true
 	m := s.message.At(jit.Pointer(e.Regs[ir.Base]))
@@ -76,6 +76,27 @@ func (e *machine) serveMessage(s *site) error {
 	}
 	e.prepend(fields) // in place, unless the size was wrong
 	return nil
+}
+
+// pin pins every value that the code waiting at s is in the middle of. The callers of
+// a frame that was pinned before have not moved on, so they are not visited again:
+// many hand-overs deep in a message would take quadratic time.
+func (e *machine) pin(s *site) {
+	top := e.Level()
+	level := top
+	for level > 0 && e.Frame(level).Slots[slotPins] == 0 {
+		level--
+	}
+	e.pins.Resume(int(e.Frame(level).Slots[slotPins]))
+	e.lone.Begin(0, nil, 0)
+	for ; level <= top; level++ {
+		frame, waiting := e.Frame(level), s
+		if level < top {
+			waiting = (*site)(e.Frame(level + 1).Caller()) // a jit.Site is the first field of a site
+		}
+		e.lone.Frame(0).Slots = frame.Slots
+		frame.Slots[slotPins] = uintptr(e.pins.Add(&e.lone, &waiting.Site, 0, e.Regs[ir.Base]))
+	}
 }
 
 // serveMap lists a map's entries for generated code.

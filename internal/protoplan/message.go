@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"unsafe"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -22,6 +23,9 @@ import (
 
 // MaxDepth is the deepest nesting of messages that is ever encoded or decoded.
 const MaxDepth = protowire.DefaultRecursionLimit
+
+// maxFlatFields leaves out the messages whose encoding is seldom short.
+const maxFlatFields = 16
 
 // Message is the plan of a message type, or of a map's entry.
 type Message struct {
@@ -39,36 +43,47 @@ type Message struct {
 	// HasText is set if it has strings or bytes of its own, and HasBoxedScalars if it
 	// has pointers to scalars.
 	HasText, HasBoxedScalars bool
+	// Flat is set if it has few fields, and each is one optional scalar or text.
+	Flat bool
+	// Texts has the offsets of the strings and bytes that lie in the struct itself.
+	Texts []uintptr
 	// Resetter is its generated Reset method.
 	Resetter plan.Method[interface{ Reset() }]
 
-	Encoder, Decoder, SharingDecoder jit.Unit
+	Encoder, ShortEncoder, Decoder, SharingDecoder jit.Unit
+
+	table unsafe.Pointer // the first word of a proto.Message that holds the type
 }
 
 var messages plan.Cache[Message]
 
-// Lookup finds plans. It belongs to one call at a time, and remembers the last type.
-type Lookup struct {
-	table unsafe.Pointer
-	last  *Message
+// shortcuts has covered messages by their table, which saves a call on the way to a
+// plan. The first type to take a place keeps it, so that readers meet no writes.
+var shortcuts [1024]atomic.Pointer[Message]
+
+func shortcut(table unsafe.Pointer) *atomic.Pointer[Message] {
+	return &shortcuts[uintptr(table)/32%uintptr(len(shortcuts))] // a table has at least 32 bytes
 }
 
-// Of returns the plan of m's type, or nil if that is not covered, and m as a pointer.
-func (l *Lookup) Of(m proto.Message) (*Message, unsafe.Pointer) {
+// Of returns the plan of m's type and m as a pointer, or nil if m is nil or not covered.
+func Of(m proto.Message) (*Message, unsafe.Pointer) {
 	words := (*plan.Interface)(unsafe.Pointer(&m)) // the layout of every interface
-	if words.Type != l.table {
-		l.find(m, words.Type)
+	if words.Data == nil {
+		return nil, nil
 	}
-	return l.last, words.Data
-}
-
-func (l *Lookup) find(m proto.Message, table unsafe.Pointer) {
-	l.table, l.last = table, nil
-	if m != nil {
-		if message := ofType(reflect.TypeOf(m)); message.Covered {
-			l.last = message
-		}
+	place := shortcut(words.Type)
+	taken := place.Load()
+	if taken != nil && taken.table == words.Type {
+		return taken, words.Data
 	}
+	message := ofType(reflect.TypeOf(m))
+	if !message.Covered {
+		return nil, nil
+	}
+	if taken == nil {
+		place.CompareAndSwap(nil, message)
+	}
+	return message, words.Data
 }
 
 // At returns the struct at p as a message.
@@ -107,7 +122,9 @@ func (m *Message) layOut() bool {
 	if !m.Resetter.Exists() || !l.readState() || !l.readFields() {
 		return false
 	}
-	blank := m.At(m.Struct.New()).ProtoReflect()
+	held := m.At(m.Struct.New())
+	m.table = (*plan.Interface)(unsafe.Pointer(&held)).Type // the layout of every interface
+	blank := held.ProtoReflect()
 	m.Desc = blank.Descriptor()
 	set, _ := m.Desc.(interface{ IsMessageSet() bool })
 	if reflect.TypeOf(blank.Interface()) != reflect.PointerTo(m.Struct.Type) || set != nil && set.IsMessageSet() {
@@ -119,9 +136,15 @@ func (m *Message) layOut() bool {
 			return false
 		}
 		m.Fields = append(m.Fields, f)
+		if f.IsText() && f.Box == nil && f.Shape != List {
+			m.Texts = append(m.Texts, f.Offset)
+		}
 		m.HasText = m.HasText || f.IsText()
 		m.HasBoxedScalars = m.HasBoxedScalars || f.Boxed && IsScalar(f.Kind)
 	}
+	m.Flat = len(m.Fields) <= maxFlatFields && !slices.ContainsFunc(m.Fields, func(f *Field) bool {
+		return f.Shape == List || f.IsMessage() || f.Required()
+	})
 	slices.SortFunc(m.Fields, func(a, b *Field) int {
 		return cmp.Or(cmp.Compare(a.Oneof, b.Oneof), cmp.Compare(a.Number, b.Number))
 	})

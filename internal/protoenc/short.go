@@ -1,0 +1,56 @@
+package protoenc
+
+import (
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/output"
+	"github.com/mach/mach/internal/protoplan"
+)
+
+// A flat message needs no nesting stack, and no exit if its output is short. It is
+// then written on the goroutine's stack, which costs less than a pooled machine.
+
+const (
+	// shortOutput is how much output is sure to fit.
+	shortOutput = 160
+	// shortMargin bounds what a field of a flat message writes below Limit: a vector
+	// of text, and the wide stores of its length and tag.
+	shortMargin = 48
+	shortEnd    = shortMargin + shortOutput
+)
+
+// shortMachine has the output just before shortEnd, after which a vector can be read.
+type shortMachine struct {
+	jit.Machine
+	buffer [shortEnd + 32]byte
+}
+
+// mayBeShort spares most long messages an attempt that would give up.
+func mayBeShort(m *protoplan.Message, p unsafe.Pointer) bool {
+	size := 0
+	for _, offset := range m.Texts {
+		size += len(*(*string)(unsafe.Add(p, offset))) // a slice starts as a string does
+	}
+	return size < shortOutput
+}
+
+// compileShort builds m's ShortEncoder. That leaves in A where the output starts in
+// the buffer, or 0 if it gives up. It is never resumed, so the stack may move.
+func compileShort(m *protoplan.Message) {
+	m.ShortEncoder.Compile("proto encode short "+m.Struct.String(), func(je *jit.Emitter) {
+		e := &emitter{Emitter: output.Emitter{Emitter: je}, short: true}
+		buffer := At(State, unsafe.Offsetof(shortMachine{}.buffer))
+		e.giveUp = e.Cold(func() {
+			e.Mov(A, Imm(0))
+			e.Exit(Imm(0))
+		})
+		e.Lea(Limit, buffer.Offset(shortMargin))
+		e.Lea(Cursor, buffer.Offset(shortEnd))
+		e.message(m)
+		e.Lea(B, buffer)
+		e.Sub(A, Cursor, B)
+		e.Exit(Imm(0))
+	})
+}
