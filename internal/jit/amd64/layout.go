@@ -1,4 +1,4 @@
-// Package amd64 lowers the IR to x86-64 with AVX2, BMI1, BMI2, LZCNT and POPCNT.
+// Package amd64 lowers the IR to x86-64 with AVX2, BMI1, BMI2, LZCNT, POPCNT and PCLMULQDQ.
 package amd64
 
 import (
