@@ -127,10 +127,16 @@ func (e *emitter) call(v place) {
 
 func (e *emitter) body(v place) {
 	switch k := v.kind; {
+	case k == kindText && v.text.Exists() && !v.appender.Exists():
+		called := e.Label()
+		_, address := e.newSite((*Encoder).serveMarshalText, v.site(), called, called)
+		e.Exit(address)
+		e.Bind(called)
+		e.converted(kernels.escape[boolIndex(v.flags.escapeHTML())], (*Encoder).serveText, v.node)
 	case !v.compiles():
 		e.Flush()
 		done, serve := e.Label(), (*Encoder).serveValue
-		if v.json.Exists() || v.text.Exists() || v.appender.Exists() {
+		if v.json.Exists() || v.appender.Exists() {
 			serve = (*Encoder).serveMethod
 		}
 		_, address := e.newSite(serve, v.site(), done, done)

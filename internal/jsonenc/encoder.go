@@ -30,7 +30,7 @@ type Encoder struct {
 	// pins shows the collector what generated code is in the middle of.
 	pins     output.Pins
 	word     unsafe.Pointer // the root's data word, where it can be addressed
-	source   *byte          // the text that a thunk is reading
+	source   *byte          // the text that a kernel is reading
 	listings output.Listings
 	scratch  []byte
 	tally    jit.Tally
@@ -82,7 +82,7 @@ func (e *Encoder) Encode(v any, o *Options) error {
 	e.listings.Finish()
 	e.pins.Release()
 	e.Trim()
-	e.options.Funcs, e.word, e.visiting, e.level, e.depth = nil, nil, nil, 0, 0
+	e.options.Funcs, e.word, e.source, e.visiting, e.level, e.depth = nil, nil, nil, nil, 0, 0
 	if cap(e.scratch) > alloc.ChunkSize {
 		e.scratch = nil
 	}

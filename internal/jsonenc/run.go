@@ -115,6 +115,20 @@ func (e *Encoder) serveMethod(x exit) (uintptr, error) {
 	return x.Next, err
 }
 
+// serveMarshalText returns in A and B what a MarshalText method gives, for generated
+// code to escape.
+func (e *Encoder) serveMarshalText(x exit) (uintptr, error) {
+	mark := e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base)
+	text, err := x.node.text.On(x.target()).MarshalText()
+	e.pins.Resume(mark)
+	if err != nil {
+		return 0, x.node.methodError(nil, err)
+	}
+	e.source = unsafe.SliceData(text)
+	e.Regs[ir.A], e.Regs[ir.B] = output.AddressOf(text), uintptr(len(text))
+	return x.Next, nil
+}
+
 // serveOmit decides whether a field is written (Retry) or left out (Next).
 func (e *Encoder) serveOmit(x exit) (uintptr, error) {
 	pc := x.Retry
