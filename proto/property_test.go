@@ -10,6 +10,7 @@ import (
 
 	official "google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/descriptorpb"
+	"google.golang.org/protobuf/types/dynamicpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/mach/mach/internal/jit"
@@ -53,6 +54,10 @@ func compareDecoding(t testing.TB, c proto.Config, data []byte, like proto.Messa
 	got, want := blank(like), blank(like)
 	wantErr := official.UnmarshalOptions{AllowPartial: c.AllowPartial, DiscardUnknown: c.DiscardUnknown, RecursionLimit: c.MaxDepth}.Unmarshal(data, want)
 	err := c.Unmarshal(data, got)
+	if wantErr == nil && errors.Is(err, proto.ErrTooDeep) {
+		// Only in a dynamic message does the official runtime count an extension's level.
+		wantErr = official.UnmarshalOptions{AllowPartial: true, RecursionLimit: c.MaxDepth}.Unmarshal(data, dynamicpb.NewMessage(like.ProtoReflect().Descriptor()))
+	}
 	if (err == nil) != (wantErr == nil) {
 		t.Fatalf("%+v, %T, %.500x: got error %v, want %v", c, like, data, err, wantErr)
 	}

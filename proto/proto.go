@@ -22,7 +22,8 @@ type DecodeError = protodec.Error
 var (
 	// ErrTooLarge is wrapped by the error for a message past [Config.MaxSize].
 	ErrTooLarge = limit.ErrTooLarge
-	// ErrTooDeep is wrapped by the error for a message past [Config.MaxDepth].
+	// ErrTooDeep is wrapped by the error for a message past [Config.MaxDepth], and
+	// for one to encode that holds itself or nests beyond 10,000 levels.
 	ErrTooDeep = limit.ErrTooDeep
 )
 
@@ -34,8 +35,9 @@ func Append(dst []byte, m Message) ([]byte, error) {
 	return protoenc.Append(dst, m, protoenc.Options{})
 }
 
-// Size returns the length of the encoding of m.
-func Size(m Message) int { return proto.Size(m) }
+// Size returns the length of the encoding of m, or 0 if m holds itself or is
+// otherwise too deep to encode.
+func Size(m Message) int { return protoenc.Size(m) }
 
 // Unmarshal resets m and decodes data into it. After an error m may hold part of the input.
 func Unmarshal(data []byte, m Message) error {

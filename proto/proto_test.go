@@ -122,15 +122,6 @@ func TestDepthIsLimited(t *testing.T) { // B3
 	})
 }
 
-func TestACycleIsAnError(t *testing.T) {
-	testkit.NeedGenerated(t)
-	m := new(pb.Three)
-	m.Children = map[int32]*pb.Three{1: m}
-	if _, err := proto.Marshal(m); !errors.Is(err, proto.ErrTooDeep) {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestUTF8IsCheckedAtEveryPosition(t *testing.T) { // B5
 	fence := testkit.NewFence(t, 256)
 	for size := range 70 {

@@ -82,10 +82,18 @@ func Unmarshal(data []byte, m proto.Message, o Options) error {
 	if m == nil || !m.ProtoReflect().IsValid() {
 		return ErrNil
 	}
-	if err := o.official().Unmarshal(data, m); err != nil {
+	if err := unmarshalOfficially(o.official(), data, m); err != nil {
 		return locate(data, m.ProtoReflect().Descriptor(), int(o.MaxDepth), err)
 	}
 	return nil
+}
+
+// unmarshalOfficially is the one way to the official runtime.
+func unmarshalOfficially(o proto.UnmarshalOptions, data []byte, m proto.Message) error {
+	if err := checkDepth(data, m, o.RecursionLimit); err != nil {
+		return err
+	}
+	return o.Unmarshal(data, m)
 }
 
 // Generated decodes data into m with generated code, and reports whether it did.

@@ -3,6 +3,7 @@ package protodec
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -43,12 +44,30 @@ var (
 	errStrayEnd  = errors.New("end of a group that is not open")
 )
 
-// locator finds the first fault in an input that the official runtime has refused,
-// since its errors name no place.
+// locator finds the first fault in an input for the official runtime, whose errors
+// name no place.
 type locator struct {
 	data     []byte
 	maxDepth int
 	path     []string
+	// skim leaves out what cannot add a level: text, packed lists and unknown groups.
+	skim bool
+}
+
+// checkDepth must pass before the official runtime decodes data into m, since that
+// starts its count of levels again within an extension. Broken framing fails too: what
+// lies behind it has not been measured.
+func checkDepth(data []byte, m proto.Message, maxDepth int) error {
+	if len(data) < maxDepth { // each level after the first takes a tag
+		return nil
+	}
+	md := m.ProtoReflect().Descriptor()
+	if !protoplan.NestingOf(md).Extensible {
+		return nil
+	}
+	l := locator{data: data, maxDepth: maxDepth, path: []string{string(md.FullName())}, skim: true}
+	_, err := l.message(md, 0, len(data), 0)
+	return err
 }
 
 // locate returns the place of the fault, or verdict if the input is well formed.
@@ -92,7 +111,7 @@ func (l *locator) message(md protoreflect.MessageDescriptor, at, end int, group 
 		if fd != nil {
 			l.path = append(l.path, string(fd.Name()))
 		} else {
-			l.path = append(l.path, fmt.Sprint(number))
+			l.path = append(l.path, strconv.Itoa(int(number)))
 		}
 		var err error
 		if at, err = l.value(fd, number, wire, at, at+n, end); err != nil {
@@ -127,10 +146,11 @@ func (l *locator) value(fd protoreflect.FieldDescriptor, number protowire.Number
 	}
 	// The official runtime counts a level for a map before it looks at the wire type.
 	nests := inner != nil || fd != nil && fd.IsMap()
-	if nests && len(l.path) > l.maxDepth || wire == protowire.StartGroupType && len(l.path) > protoplan.MaxDepth {
+	enters := wire == protowire.StartGroupType && (inner != nil || !l.skim)
+	if nests && len(l.path) > l.maxDepth || enters && len(l.path) > protoplan.MaxDepth {
 		return tag, fmt.Errorf("%w: the limit is %d", limit.ErrTooDeep, l.maxDepth)
 	}
-	if wire == protowire.StartGroupType {
+	if enters {
 		return l.message(inner, start, end, number)
 	}
 	n := protowire.ConsumeFieldValue(number, wire, l.data[start:end])
@@ -145,6 +165,7 @@ func (l *locator) value(fd protoreflect.FieldDescriptor, number protowire.Number
 	switch {
 	case inner != nil:
 		return l.message(inner, end-len(content), end, 0)
+	case l.skim:
 	case protoplan.ChecksUTF8(fd) && !utf8.Valid(content):
 		return tag, errUTF8
 	case fd.IsList() && protoplan.IsScalar(fd.Kind()):

@@ -224,7 +224,7 @@ func (d *machine) handOver(s *site, fields []byte) bool {
 	o := d.official()
 	o.Merge, o.AllowPartial, o.RecursionLimit = true, true, int(d.Frame(d.Level()).Depth)-s.depth
 	d.unsure = true
-	return o.Unmarshal(fields, s.message.At(d.base(0))) == nil
+	return unmarshalOfficially(o, fields, s.message.At(d.base(0))) == nil
 }
 
 // entries returns the run of map entries that ends at Base, and its place in the arena.

@@ -81,7 +81,7 @@ func (e *emitter) message(m *protoplan.Message) {
 	defer e.inliner.Enter(m)()
 	done := e.Label()
 	if m.Extensions != 0 {
-		e.If(At(Base, m.Extensions), NE, Imm(0), e.exit((*machine).serveMessage, site{message: m}, done))
+		e.If(At(Base, m.Extensions), NE, Imm(0), e.exit((*machine).serveMessage, site{message: m, depth: e.depth}, done))
 	}
 	unknown := At(Base, m.Unknown)
 	e.Rarely(unknown.Offset(8), NE, Imm(0), func() {
@@ -137,7 +137,7 @@ func (e *emitter) submessage(f *protoplan.Field) {
 		switch m := f.Message(); {
 		case !m.Covered:
 			done := e.Label()
-			e.Jump(e.exit((*machine).serveMessage, site{message: m}, done))
+			e.Jump(e.exit((*machine).serveMessage, site{message: m, depth: e.depth}, done))
 			e.Bind(done)
 		case e.FreeSlots() >= fieldSlots && e.inliner.Admit(m):
 			e.message(m)

@@ -81,6 +81,9 @@ func Append(dst []byte, m proto.Message, o Options) ([]byte, error) {
 			return out, err
 		}
 	}
+	if err := checkDepth(m, 0); err != nil {
+		return dst, err
+	}
 	out, err := o.official().MarshalAppend(dst, m)
 	if err != nil {
 		return dst, locate(m, err)

@@ -2,7 +2,6 @@ package protoenc
 
 import (
 	"encoding/binary"
-	"fmt"
 	"reflect"
 	"slices"
 	"unicode/utf8"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
-	"github.com/mach/mach/internal/limit"
 	"github.com/mach/mach/internal/mapio"
 	"github.com/mach/mach/internal/output"
 	"github.com/mach/mach/internal/protoplan"
@@ -27,6 +25,7 @@ type site struct {
 	message *protoplan.Message
 	field   *protoplan.Field
 	lister  *mapio.Lister
+	depth   int // of the message, within the unit
 	slot    int // the first of a map's
 }
 
@@ -47,9 +46,7 @@ func (e *machine) serveCall(s *site) error {
 	return nil
 }
 
-func (e *machine) serveTooDeep(s *site) error {
-	return fmt.Errorf("proto: %s: %w, or holds itself: the limit is %d", s.field.Desc.FullName(), limit.ErrTooDeep, protoplan.MaxDepth)
-}
+func (e *machine) serveTooDeep(s *site) error { return depthError(s.field.Desc) }
 
 // serveText writes the B bytes at A. They are a field's, or else unknown fields.
 func (e *machine) serveText(s *site) error {
@@ -67,6 +64,9 @@ func (e *machine) serveMessage(s *site) error {
 	o := e.official()
 	o.AllowPartial, e.unsure = true, true
 	m := s.message.At(jit.Pointer(e.Regs[ir.Base]))
+	if err := checkDepth(m, int(e.Frame(e.Level()).Depth)+s.depth); err != nil {
+		return err
+	}
 	size := o.Size(m)
 	e.reserve(size)
 	o.UseCachedSize = true

@@ -736,6 +736,14 @@ var file_two_proto_extTypes = []protoimpl.ExtensionInfo{
 		Tag:           "bytes,102,opt,name=extra_needy",
 		Filename:      "two.proto",
 	},
+	{
+		ExtendedType:  (*Two)(nil),
+		ExtensionType: (*Two)(nil),
+		Field:         103,
+		Name:          "mach.test.extra_two",
+		Tag:           "bytes,103,opt,name=extra_two",
+		Filename:      "two.proto",
+	},
 }
 
 // Extension fields to Two.
@@ -746,6 +754,8 @@ var (
 	E_ExtraTexts = &file_two_proto_extTypes[1]
 	// optional mach.test.Needy extra_needy = 102;
 	E_ExtraNeedy = &file_two_proto_extTypes[2]
+	// optional mach.test.Two extra_two = 103;
+	E_ExtraTwo = &file_two_proto_extTypes[3]
 )
 
 var File_two_proto protoreflect.FileDescriptor
@@ -849,7 +859,8 @@ const file_two_proto_rawDesc = "" +
 	"\vextra_texts\x12\x0e.mach.test.Two\x18e \x03(\tR\n" +
 	"extraTexts:A\n" +
 	"\vextra_needy\x12\x0e.mach.test.Two\x18f \x01(\v2\x10.mach.test.NeedyR\n" +
-	"extraNeedyB2Z0github.com/mach/mach/internal/prototest"
+	"extraNeedy:;\n" +
+	"\textra_two\x12\x0e.mach.test.Two\x18g \x01(\v2\x0e.mach.test.TwoR\bextraTwoB2Z0github.com/mach/mach/internal/prototest"
 
 var (
 	file_two_proto_rawDescOnce sync.Once
@@ -891,11 +902,13 @@ var file_two_proto_depIdxs = []int32{
 	2,  // 13: mach.test.extra_number:extendee -> mach.test.Two
 	2,  // 14: mach.test.extra_texts:extendee -> mach.test.Two
 	2,  // 15: mach.test.extra_needy:extendee -> mach.test.Two
-	1,  // 16: mach.test.extra_needy:type_name -> mach.test.Needy
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	16, // [16:17] is the sub-list for extension type_name
-	13, // [13:16] is the sub-list for extension extendee
+	2,  // 16: mach.test.extra_two:extendee -> mach.test.Two
+	1,  // 17: mach.test.extra_needy:type_name -> mach.test.Needy
+	2,  // 18: mach.test.extra_two:type_name -> mach.test.Two
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	17, // [17:19] is the sub-list for extension type_name
+	13, // [13:17] is the sub-list for extension extendee
 	0,  // [0:13] is the sub-list for field type_name
 }
 
@@ -915,7 +928,7 @@ func file_two_proto_init() {
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_two_proto_rawDesc), len(file_two_proto_rawDesc)),
 			NumEnums:      1,
 			NumMessages:   6,
-			NumExtensions: 3,
+			NumExtensions: 4,
 			NumServices:   0,
 		},
 		GoTypes:           file_two_proto_goTypes,
