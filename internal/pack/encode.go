@@ -10,6 +10,7 @@ import (
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/kernel"
 	"github.com/mach/mach/internal/limit"
 	"github.com/mach/mach/internal/output"
@@ -18,6 +19,10 @@ import (
 
 // piece is how much output an encoder gathers before it writes to a stream.
 const piece = 16 << 10
+
+// smallOutput bounds the buffers that generated code may fill in one step and that need
+// no Reset while they are empty.
+const smallOutput = 32 << 10
 
 // encoder is the state of one call. Generated code sees it through ir.State.
 type encoder struct {
@@ -57,7 +62,24 @@ func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
 	if p != nil && e.last.matches(typeWord, o) && jit.Enabled() {
 		e.keySize = 0
 		e.Begin(0, p, 0)
-		if s := e.step(e.last.entry); s != nil {
+		var s *writeSite
+		if size := cap(e.out.B); dst != nil || size <= output.Margin || size > smallOutput {
+			s = e.step(e.last.entry)
+		} else {
+			// This is step for a small, empty buffer, without the calls that a small value would feel.
+			e.origin = output.AddressOf(e.out.B)
+			e.Regs[ir.Cursor], e.Regs[ir.Limit] = e.origin, e.origin+uintptr(size-output.Margin)
+			if s = (*writeSite)(e.Run(e.last.entry)); s == nil {
+				runtime.KeepAlive(p)
+				text := e.out.B[:e.Regs[ir.Cursor]-e.origin]
+				clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
+				copy(clone, text)
+				encoders.Put(e) // the buffer is still empty
+				return clone, nil
+			}
+			output.Collect(&e.Machine, &e.out)
+		}
+		if s != nil {
 			e.begin(p, o)
 			err = e.finish(e.serve(s))
 		}
@@ -65,16 +87,10 @@ func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
 	} else {
 		err = e.encode(v, o)
 	}
-	switch text := e.out.B; {
-	case err != nil:
-	case dst != nil:
-		dst = e.out.AppendTo(dst)
-	case len(text) > piece:
+	if err == nil && dst == nil {
 		dst = e.out.Take(typeWord)
-	default:
-		clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
-		copy(clone, text)
-		dst = clone
+	} else if err == nil {
+		dst = e.out.AppendTo(dst)
 	}
 	e.out.Reset()
 	encoders.Put(e)
