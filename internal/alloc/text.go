@@ -71,6 +71,9 @@ func AsString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b
 // AsBytes returns s without a copy. Nothing may write to the result.
 func AsBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
+// AddressOf returns where b starts, for generated code. It does not keep b alive.
+func AddressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
+
 // Uncleared returns an empty slice with room for at least n bytes that hold
 // whatever the heap held before. Callers must not expose bytes they did not write.
 func Uncleared(n int) []byte {

@@ -15,8 +15,6 @@ import (
 // textPiece is how much of a long text a kernel takes at a time.
 const textPiece = 32 << 10
 
-func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
-
 // serveString finishes a string that outgrew its chunk or is odd, and returns it in
 // A and B. The kernel has left its progress in the registers.
 func (d *machine) serveString(x *exit) (uintptr, error) {
@@ -45,7 +43,7 @@ func (d *machine) serveString(x *exit) (uintptr, error) {
 		text, d.pos = d.arena.String(unquoted), end
 	}
 	d.long.Reset()
-	d.Regs[ir.A], d.Regs[ir.B] = addressOf(alloc.AsBytes(text)), uintptr(len(text))
+	d.Regs[ir.A], d.Regs[ir.B] = alloc.AddressOf(alloc.AsBytes(text)), uintptr(len(text))
 	return x.Next, nil
 }
 
@@ -65,18 +63,18 @@ func (d *machine) unquoteRest() bool {
 // fill runs a thunk that reads on from d.pos and writes into room.
 func (d *machine) fill(thunk jit.Routine, room []byte) (done bool, written int) {
 	d.Seek(d.pos)
-	d.Regs[ir.B] = addressOf(room)
-	d.Regs[ir.A] = addressOf(room) + uintptr(len(room)-alloc.TextSlack)
+	d.Regs[ir.B] = alloc.AddressOf(room)
+	d.Regs[ir.A] = alloc.AddressOf(room) + uintptr(len(room)-alloc.TextSlack)
 	done = d.Try(thunk)
 	d.pos = d.Pos()
-	return done, int(d.Regs[ir.B] - addressOf(room))
+	return done, int(d.Regs[ir.B] - alloc.AddressOf(room))
 }
 
 // validUTF8 checks text, which must have a vector of spare capacity.
 func (d *machine) validUTF8(text []byte) bool {
 	for len(text) > 0 {
 		piece := jsonwire.WholeRunes(text, textPiece)
-		d.Regs[ir.A], d.Regs[ir.B] = addressOf(text), addressOf(text)+uintptr(piece)
+		d.Regs[ir.A], d.Regs[ir.B] = alloc.AddressOf(text), alloc.AddressOf(text)+uintptr(piece)
 		if !d.Try(kernels.checkUTF8) {
 			return false
 		}

@@ -125,7 +125,7 @@ func (e *Encoder) serveMarshalText(x exit) (uintptr, error) {
 		return 0, x.node.methodError(nil, err)
 	}
 	e.source = unsafe.SliceData(text)
-	e.Regs[ir.A], e.Regs[ir.B] = output.AddressOf(text), uintptr(len(text))
+	e.Regs[ir.A], e.Regs[ir.B] = alloc.AddressOf(text), uintptr(len(text))
 	return x.Next, nil
 }
 
@@ -183,7 +183,7 @@ func (e *Encoder) pieceFor(growth int) int {
 func (e *Encoder) convert(thunk jit.Routine, text []byte, room int) bool {
 	output.Aim(&e.Machine.Machine, &e.Out, room)
 	e.source = unsafe.SliceData(text) // makes text escape, since stacks move
-	e.Regs[ir.A], e.Regs[ir.B] = output.AddressOf(text), uintptr(len(text))
+	e.Regs[ir.A], e.Regs[ir.B] = alloc.AddressOf(text), uintptr(len(text))
 	ok := e.Try(thunk)
 	e.source = nil
 	output.Collect(&e.Machine.Machine, &e.Out)

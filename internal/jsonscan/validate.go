@@ -39,8 +39,7 @@ func (m *Machine) Skip(pos, maxDepth int) (int, jsonwire.Status) {
 	if code := validator.Load(); code != nil && pos < len(m.Data) && jit.Enabled() {
 		// Most values take one entry, which is all that a small one can afford.
 		m.Seek(pos)
-		m.Regs[ir.A] = m.stackBottom()
-		m.Regs[ir.B] = m.stackBottom() + uintptr(min(maxDepth, jsonwire.MaxDepth))
+		m.loadDepth()
 		if !m.Try(code.thunks[atTop][jsonwire.BeforeValue]) {
 			return m.FinishSkip()
 		} else if pos = m.Pos(); pos <= len(m.Data) {
@@ -110,13 +109,18 @@ func (m *Machine) scan(pos, until int) (int, jsonwire.Status) {
 
 func (m *Machine) stackBottom() uintptr { return uintptr(unsafe.Pointer(&m.Scanner.Open)) }
 
+// loadDepth points A and B at the scanner's open bracket and at the deepest one allowed.
+func (m *Machine) loadDepth() {
+	m.Regs[ir.A] = m.stackBottom() + uintptr(m.Scanner.Depth)
+	m.Regs[ir.B] = m.stackBottom() + uintptr(min(m.Scanner.MaxDepth, jsonwire.MaxDepth))
+}
+
 func (m *Machine) noteDepth() { m.Scanner.Depth = int(m.Regs[ir.A] - m.stackBottom()) }
 
 // walk runs code from the scanner's state and reports whether the value is complete.
 func (m *Machine) walk(code *walker) bool {
 	s := &m.Scanner
-	m.Regs[ir.A] = m.stackBottom() + uintptr(s.Depth)
-	m.Regs[ir.B] = m.stackBottom() + uintptr(min(s.MaxDepth, jsonwire.MaxDepth))
+	m.loadDepth()
 	if m.Try(code.thunks[containerOf(s.Open[s.Depth])][s.State]) {
 		return true
 	}

@@ -21,19 +21,18 @@ const (
 	stride = 64 << 10
 )
 
-// AddressOf returns where b starts, for generated code.
-func AddressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
-
 // Aim points Cursor at the end of the output, and Limit at least room beyond it.
 func Aim(m *jit.Machine, out *alloc.Buffer, room int) {
 	out.Reserve(room + 2*Margin)
-	end := AddressOf(out.B) + uintptr(len(out.B))
+	end := alloc.AddressOf(out.B) + uintptr(len(out.B))
 	m.Regs[ir.Cursor] = end
 	m.Regs[ir.Limit] = end + uintptr(min(cap(out.B)-len(out.B)-Margin, stride))
 }
 
 // Collect adds what generated code wrote to the output.
-func Collect(m *jit.Machine, out *alloc.Buffer) { out.B = out.B[:m.Regs[ir.Cursor]-AddressOf(out.B)] }
+func Collect(m *jit.Machine, out *alloc.Buffer) {
+	out.B = out.B[:m.Regs[ir.Cursor]-alloc.AddressOf(out.B)]
+}
 
 // Site is the first field of an encoder's description of an exit or a call.
 type Site struct {

@@ -67,7 +67,7 @@ func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
 			s = e.step(e.last.entry)
 		} else {
 			// This is step for a small, empty buffer, without the calls that a small value would feel.
-			e.origin = output.AddressOf(e.out.B)
+			e.origin = alloc.AddressOf(e.out.B)
 			e.Regs[ir.Cursor], e.Regs[ir.Limit] = e.origin, e.origin+uintptr(size-output.Margin)
 			if s = (*writeSite)(e.Run(e.last.entry)); s == nil {
 				runtime.KeepAlive(p)

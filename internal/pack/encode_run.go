@@ -5,6 +5,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/output"
@@ -45,7 +46,7 @@ func (e *encoder) run(n *node, p unsafe.Pointer, k key) error {
 // step runs generated code up to its next exit, which is nil at the end of its value.
 func (e *encoder) step(pc uintptr) *writeSite {
 	output.Aim(&e.Machine, &e.out, 0)
-	e.origin = output.AddressOf(e.out.B)
+	e.origin = alloc.AddressOf(e.out.B)
 	s := (*writeSite)(e.Run(pc))
 	output.Collect(&e.Machine, &e.out)
 	return s

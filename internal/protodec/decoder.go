@@ -122,10 +122,10 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 		own := make([]byte, len(data))
 		copy(own, data)
 		d.arena.Keep(unsafe.Pointer(&own[0]))
-		d.Flags, d.shift = o.Flags|ShareInput, addressOf(own)-addressOf(data)
+		d.Flags, d.shift = o.Flags|ShareInput, alloc.AddressOf(own)-alloc.AddressOf(data)
 	}
 	var padded *[]byte
-	if (addressOf(data)+uintptr(len(data))-1)%kernel.PageSize >= kernel.PageSize-kernel.Reach {
+	if (alloc.AddressOf(data)+uintptr(len(data))-1)%kernel.PageSize >= kernel.PageSize-kernel.Reach {
 		padded = d.pad()
 	}
 
@@ -137,7 +137,7 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 	if ok {
 		// A frame's Depth is how many levels of messages may still be opened, its own included.
 		d.Begin(0, p, uintptr(o.MaxDepth))
-		start := addressOf(d.data)
+		start := alloc.AddressOf(d.data)
 		d.Regs[ir.Cursor], d.Regs[ir.Limit], d.Regs[ir.A], d.pause = start, start+uintptr(len(data)), 0, start+stride
 		s := (*site)(d.Run(pc))
 		ok = s == nil || d.serve(s)
@@ -161,7 +161,7 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 func (d *machine) pad() *[]byte {
 	padded := alloc.Borrow(alloc.PowerOfTwo(len(d.data) + kernel.Reach))
 	alloc.Copy(*padded, d.data)
-	d.shift += addressOf(d.data) - addressOf(*padded)
+	d.shift += alloc.AddressOf(d.data) - alloc.AddressOf(*padded)
 	d.data = (*padded)[:len(d.data)]
 	return padded
 }
@@ -176,5 +176,3 @@ func (d *machine) serve(s *site) bool {
 	}
 	return true
 }
-
-func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }

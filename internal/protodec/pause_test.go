@@ -25,7 +25,7 @@ func longestRun(t *testing.T, data []byte, m proto.Message) (longest int) {
 	d := &machine{Options: Options{Flags: ShareInput}, data: slices.Grow(data, kernel.Reach)}
 	d.arena.Begin(len(data))
 	d.Begin(0, p, protoplan.MaxDepth)
-	d.Regs[ir.Cursor], d.Regs[ir.Limit] = addressOf(d.data), addressOf(d.data)+uintptr(len(data))
+	d.Regs[ir.Cursor], d.Regs[ir.Limit] = alloc.AddressOf(d.data), alloc.AddressOf(d.data)+uintptr(len(data))
 	for pc := entry(message, true); ; {
 		from := d.Regs[ir.Cursor]
 		d.pause = from + shortStride

@@ -44,7 +44,7 @@ const (
 
 // from returns the input from an address to the end of the current message.
 func (d *machine) from(address uintptr) []byte {
-	return d.data[address-addressOf(d.data) : d.Regs[ir.Limit]-addressOf(d.data)]
+	return d.data[address-alloc.AddressOf(d.data) : d.Regs[ir.Limit]-alloc.AddressOf(d.data)]
 }
 
 // leave points Cursor at rest, which ends where the current message does.
@@ -84,7 +84,7 @@ func (d *machine) serveText(s *site) bool {
 	if d.has(ShareInput) {
 		d.Regs[ir.A] = d.Regs[ir.Cursor] + d.shift
 	} else {
-		d.Regs[ir.A] = addressOf(d.arena.Clone(text))
+		d.Regs[ir.A] = alloc.AddressOf(d.arena.Clone(text))
 	}
 	d.Regs[ir.Cursor] += d.Regs[ir.B]
 	return !s.field.ChecksUTF8 || utf8.Valid(text)

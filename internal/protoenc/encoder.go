@@ -158,11 +158,11 @@ func (e *machine) release() {
 }
 
 func (e *machine) setBuffer(b []byte) {
-	e.buffer, e.end = b, output.AddressOf(b)+uintptr(len(b)-kernel.Reach)
+	e.buffer, e.end = b, alloc.AddressOf(b)+uintptr(len(b)-kernel.Reach)
 }
 
 // room returns the number of free bytes before the output.
-func (e *machine) room() int { return int(e.Regs[ir.Cursor] - output.AddressOf(e.buffer)) }
+func (e *machine) room() int { return int(e.Regs[ir.Cursor] - alloc.AddressOf(e.buffer)) }
 
 func (e *machine) written() []byte { return e.buffer[e.room() : len(e.buffer)-kernel.Reach] }
 
