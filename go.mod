@@ -7,4 +7,8 @@ require (
 	golang.org/x/sys v0.51.0
 )
 
-require google.golang.org/protobuf v1.36.12
+require (
+	golang.org/x/term v0.48.0
+	golang.org/x/text v0.43.0
+	google.golang.org/protobuf v1.36.12
+)
