@@ -37,8 +37,8 @@ type HTTP struct {
 var errNoCodecs = errors.New("mach: HTTP has no codecs")
 
 // Read decodes the body of r into the value that v points to. A fault of the request
-// is an [*HTTPError] with the status 400, 413 or 415. The writer is only told to close
-// the connection after a body that is too large.
+// is an [*HTTPError] with the status 400, 413 or 415. The writer, which may be nil, is
+// only told to close the connection after a body that is too large.
 func (h HTTP) Read(w http.ResponseWriter, r *http.Request, v any) error {
 	if len(h.Codecs) == 0 {
 		return errNoCodecs

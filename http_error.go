@@ -15,6 +15,9 @@ func (e *HTTPError) Error() string { return e.Err.Error() }
 
 func (e *HTTPError) Unwrap() error { return e.Err }
 
+// StatusCode returns e.Status, under the name that go-kit and echo look for.
+func (e *HTTPError) StatusCode() int { return e.Status }
+
 // errSending marks an error that came after the status was sent.
 var errSending = errors.New("mach: sending the response")
 
