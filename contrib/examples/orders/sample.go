@@ -18,7 +18,7 @@ var (
 	tags      = strings.Fields("sale new fragile bulky eco bestseller clearance imported")
 )
 
-// Sample returns a valid order with that many items, each about 95 bytes of Protobuf.
+// Sample returns a valid order with that many items, each about 90 bytes of Protobuf.
 // The same number gives the same order.
 func Sample(items int) *orderpb.Order {
 	random := rand.New(rand.NewPCG(1, 2))
