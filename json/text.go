@@ -43,9 +43,22 @@ func layOut(dst *bytes.Buffer, src []byte, l *jsonwire.Layout) bool {
 	return valid
 }
 
+// shortHTML is the length up to which an encoder costs more than it saves.
+const shortHTML = 128
+
 // HTMLEscape appends src to dst with <, >, &, U+2028 and U+2029 escaped, so that it
 // is safe within an HTML script element.
 func HTMLEscape(dst *bytes.Buffer, src []byte) {
 	dst.Grow(len(src))
-	dst.Write(jsonwire.AppendHTMLSafe(dst.AvailableBuffer(), src))
+	if len(src) <= shortHTML {
+		dst.Write(jsonwire.AppendHTMLSafe(dst.AvailableBuffer(), src))
+		return
+	}
+	e := jsonenc.Get()
+	for len(src) > 0 {
+		src = e.EscapeHTML(src)
+		dst.Write(e.Out.B)
+		e.Out.Reset()
+	}
+	e.Release()
 }

@@ -68,6 +68,9 @@ var machines = sync.Pool{New: func() any { return new(machine) }}
 
 // Unmarshal decodes the one value in data into the target of the pointer v.
 func Unmarshal(data []byte, v any, o *Options) error {
+	if len(data) <= shortInput && storeShort(data, v, o) {
+		return nil
+	}
 	_, err := decode(data, v, o, whole)
 	return err
 }
@@ -164,6 +167,11 @@ func (d *machine) check() error {
 func (d *machine) rejection(data []byte) error {
 	if d.extent == leading {
 		return nil
+	}
+	if d.MaxDepth == jsonwire.MaxDepth {
+		if err := jsonwire.SyntaxError(data); err != nil {
+			return err
+		}
 	}
 	d.SetInput(data)
 	switch at, status := d.Validate(d.MaxDepth); {

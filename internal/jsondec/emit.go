@@ -76,10 +76,15 @@ func (e *emitter) newSite(serve service, s site, retry, next Label) (*site, Imm)
 	return &s, jit.Hold(e.Emitter, &s)
 }
 
+// leave emits an exit to serve.
+func (e *emitter) leave(serve service, s site, retry, next Label) {
+	_, address := e.newSite(serve, s, retry, next)
+	e.Exit(address)
+}
+
 // exit returns cold code that leaves for serve.
 func (e *emitter) exit(serve service, s site, retry, next Label) Label {
-	_, address := e.newSite(serve, s, retry, next)
-	return e.Cold(func() { e.Exit(address) })
+	return e.Cold(func() { e.leave(serve, s, retry, next) })
 }
 
 func (v place) site() site { return site{node: v.node, offset: v.offset, declared: v.declared} }
@@ -228,6 +233,8 @@ func (e *emitter) body(v place) {
 		e.Lea(A, v.word(0))
 		e.Try(kernels.time.Addr(), c.odd)
 		e.Bind(c.done)
+	case k == kindText:
+		e.textMethod(v)
 	case k >= kindJSON:
 		e.method(v)
 	case k == kindPointer:
@@ -242,7 +249,7 @@ func (e *emitter) body(v place) {
 		e.slice(v)
 	case k == kindArray && v.Bytes > 0:
 		e.array(v)
-	case k == kindMap && v.in().key != nil && v.in().key.kind < kindText:
+	case k == kindMap && v.in().key != nil:
 		e.mapValue(v)
 	default:
 		e.byEngine(v.site())
@@ -252,8 +259,7 @@ func (e *emitter) body(v place) {
 // byEngine leaves a value to Go.
 func (e *emitter) byEngine(s site) {
 	start, done := e.Here(), e.Label()
-	_, address := e.newSite((*machine).serveValue, s, start, done)
-	e.Exit(address)
+	e.leave((*machine).serveValue, s, start, done)
 	e.Bind(done)
 }
 

@@ -71,7 +71,8 @@ func (e *emitter) text(flags Flags, other Label) {
 		unquote = kernels.share
 	}
 	e.If(Byte(Cursor, 0), NE, Imm('"'), other)
-	e.Try(unquote.Addr(), e.exit((*machine).serveString, site{}, done, done))
+	start := e.Here()
+	e.Try(unquote.Addr(), e.exit((*machine).serveString, site{}, start, done))
 	e.Bind(done)
 }
 
@@ -131,6 +132,18 @@ func (e *emitter) markStart() {
 	e.Store(valueStartAt, A)
 }
 
+// textMethod hands the content of a string to UnmarshalText.
+func (e *emitter) textMethod(v place) {
+	start, done := e.Here(), e.Label()
+	e.lookAtLimit(start)
+	e.text(v.flags|ShareInput, e.Cold(func() {
+		e.If(Byte(Cursor, 0), BelowEq, Imm(' '), e.spaceOr(start))
+		e.Jump(e.exit((*machine).serveValue, v.site(), start, done))
+	}))
+	e.leave((*machine).serveText, v.site(), done, done)
+	e.Bind(done)
+}
+
 // method skips a value and hands its text over. A RawMessage just takes a copy.
 func (e *emitter) method(v place) {
 	start, done := e.Here(), e.Label()
@@ -138,12 +151,12 @@ func (e *emitter) method(v place) {
 	e.If(Byte(Cursor, 0), BelowEq, Imm(' '), e.spaceOr(start))
 	e.markStart()
 	e.skip(v.flags)
-	byGo := e.exit((*machine).serveMethod, v.site(), done, done)
 	if v.kind != kindRaw {
-		e.Jump(byGo)
+		e.leave((*machine).serveMethod, v.site(), done, done)
 		e.Bind(done)
 		return
 	}
+	byGo := e.exit((*machine).serveMethod, v.site(), done, done)
 	defer e.Scope()()
 	from := e.Temp()
 	e.If(v.word(2), NE, Imm(0), byGo)

@@ -4,6 +4,7 @@ import (
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/plan"
 )
@@ -19,7 +20,7 @@ type runCode struct {
 
 func (e *emitter) beginRun(v place, item *plan.Type, use alloc.Use) runCode {
 	elem := v.in().elem
-	class := alloc.ClassOf(item, alloc.Traits{Use: use, Nests: elem.calls(), Exposed: elem.exposed()})
+	class := alloc.ClassOf(item, alloc.Traits{Use: use, Nests: elem.calls(), Exposed: elem.exposed() || v.kind == kindMap && v.in().key.exposed()})
 	first, release := e.TakeSlots(runSlots)
 	e.Store(jit.Slot(first+slotBase), Base)
 	leave := e.enter(scope{slot: first, node: v.node, offset: v.offset, class: class})
@@ -130,18 +131,38 @@ func (e *emitter) array(v place) {
 		e.value(placeOf(elem, 0))
 		e.Add(Base, Base, Imm(elem.Bytes))
 
-		after := e.Here()
+		after, closed := e.Here(), e.Label()
 		e.If(Byte(Cursor, 0), BelowEq, Imm(' '), e.spaceOr(after))
 		e.Sub(A, Base, jit.Slot(e.scope.slot))
 		e.When(A, NE, Imm(v.offset+v.Bytes), func() {
-			e.If(Byte(Cursor, 0), NE, Imm(','), rest)
+			e.If(Byte(Cursor, 0), NE, Imm(','), e.zeroRest(v, closed, rest))
 			e.If(Cursor, Below, Limit, start)
 			e.Jump(e.exit((*machine).serveSeek, site{}, after, after))
 		})
 		e.If(Byte(Cursor, 0), NE, Imm(']'), rest)
+		e.Bind(closed)
 		e.Add(Cursor, Cursor, Imm(1))
 	})
 	e.Bind(c.done)
+}
+
+// zeroRest returns cold code that ends a small array whose text is short, or goes to other.
+// That cannot be undone, so the input must have been checked.
+func (e *emitter) zeroRest(v place, closed, other Label) Label {
+	if v.Bytes > 256 {
+		return other
+	}
+	return e.Cold(func() {
+		e.If(checkedAt, EQ, Imm(0), other)
+		e.If(Byte(Cursor, 0), NE, Imm(']'), other)
+		e.Mov(A, jit.Slot(e.scope.slot))
+		e.Add(B, A, Imm(v.offset+v.Bytes))
+		next := e.Here()
+		e.Store(At(Base, 0).Sized(v.Align()), Imm(0))
+		e.Add(Base, Base, Imm(v.Align()))
+		e.If(Base, Below, B, next)
+		e.Jump(closed)
+	})
 }
 
 func (e *emitter) mapValue(v place) {
@@ -167,10 +188,16 @@ func (e *emitter) members(v place, done Label) {
 	r.needRoom()
 	e.indentation()
 	e.reachQuote(next)
-	if in.key.kind == kindInt || in.key.kind == kindUint {
+	stored, keyAt := e.Label(), r.slot(slotKey)
+	switch {
+	case in.key.kind >= kindText:
+		e.Sub(A, Cursor, jsonscan.OriginAt)
+		e.Store(keyAt, A)
+		e.skip(v.flags)
+	case in.key.kind == kindInt || in.key.kind == kindUint:
 		e.quotedScalar(in.key, e.exit((*machine).serveOddKey, site{}, next, done))
 		e.Store(At(Base, 0).Sized(int(in.key.Bytes)), A)
-	} else {
+	default:
 		e.text(v.flags, next)
 		if in.elem.kind == kindAny {
 			e.Call(kernels.intern.Addr())
@@ -181,8 +208,18 @@ func (e *emitter) members(v place, done Label) {
 	e.If(Byte(Cursor, 0), NE, Imm(':'), e.spaceOr(colon))
 	e.Add(Cursor, Cursor, Imm(1))
 	e.When(Byte(Cursor, 0), EQ, Imm(' '), func() { e.Add(Cursor, Cursor, Imm(1)) })
+	keyByMethod := func(first bool) {
+		if in.key.kind >= kindText && first == jsondialect.KeysFirst {
+			fits := e.Label()
+			e.leave((*machine).serveMethodKey, site{}, stored, fits)
+			e.Bind(fits)
+		}
+	}
+	keyByMethod(true)
 	e.item(placeOf(in.elem, in.filler.ValueOffset))
+	keyByMethod(false)
 	e.Add(Base, Base, Imm(in.filler.Entry.Bytes))
+	e.Bind(stored)
 	e.nextItem('}', next)
 	e.Jump(closed)
 }

@@ -1,6 +1,7 @@
 package jsondec
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mach/mach/internal/jit"
@@ -169,7 +170,7 @@ func (o *objectCode) countSlots() int {
 	fields := o.in().fields
 	o.embedded = map[*plan.Hop]int{}
 	for i := range fields {
-		if hops := fields[i].Hops; len(hops) == 1 && hops[0].Exported {
+		if hops := fields[i].Hops; len(hops) > 0 && !slices.ContainsFunc(hops, declinesHop) {
 			if _, ok := o.embedded[&hops[0]]; !ok {
 				o.embedded[&hops[0]] = len(o.embedded)
 			}
@@ -201,19 +202,31 @@ func (e *emitter) field(o *objectCode, f *field) {
 		e.fieldValue(f, o.offset)
 		return
 	}
-	hop := &f.Hops[0]
-	slot, ok := o.embedded[hop]
-	if !ok || len(f.Hops) > 1 || e.FreeSlots() == 0 || hop.Target.Bytes == 0 || hop.Target.Bytes > maxOffset {
+	slot, ok := o.embedded[&f.Hops[0]]
+	if !ok || e.FreeSlots() < len(f.Hops) {
 		e.byEngine(site{node: o.node, offset: o.offset, field: f})
 		return
 	}
 	e.lookAtLimit(e.Here()) // the key may have been read from past the end
 	e.Mov(A, jit.Slot(slot))
 	e.When(A, EQ, Imm(0), func() {
-		e.target(At(Base, o.offset+hop.Offset), nodeOf(hop.Target.Type, o.flags|withoutMethods|withoutFuncs, o.custom))
+		e.hop(o, f.Hops, o.offset)
 		e.Store(jit.Slot(slot), A)
 	})
 	e.within(func() { e.fieldValue(f, 0) })
+}
+
+func declinesHop(hop plan.Hop) bool {
+	return !hop.Exported || hop.Target.Bytes == 0 || hop.Target.Bytes > maxOffset
+}
+
+// hop sets A to the struct at the end of a chain of embedded pointers that starts in the
+// struct at Base+offset.
+func (e *emitter) hop(o *objectCode, hops []plan.Hop, offset uintptr) {
+	e.target(At(Base, offset+hops[0].Offset), nodeOf(hops[0].Target.Type, o.flags|withoutMethods|withoutFuncs, o.custom))
+	if len(hops) > 1 {
+		e.within(func() { e.hop(o, hops[1:], 0) })
+	}
 }
 
 // fieldValue emits the value of a field of the struct at Base+offset.

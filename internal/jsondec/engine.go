@@ -130,10 +130,18 @@ func (d *machine) nextItem() (ok bool) {
 	return ok
 }
 
+// forUser returns text in memory that user code may keep or write to.
+func (d *machine) forUser(text []byte) []byte {
+	if d.ReadOnly {
+		return d.arena.Clone(text)
+	}
+	return text
+}
+
 // callMethod hands text to the method or function that decodes n.
 func (d *machine) callMethod(n *node, p unsafe.Pointer, text []byte) error {
-	if d.ReadOnly && n.kind != kindTime && n.kind != kindRaw {
-		text = d.arena.Clone(text)
+	if n.kind != kindTime && n.kind != kindRaw {
+		text = d.forUser(text)
 	}
 	switch {
 	case n.kind == kindFunc:

@@ -18,8 +18,9 @@ var (
 
 // key reads the key at d.pos and moves to its value. The result is valid until the
 // next string is read.
-func (d *machine) key() []byte {
-	end := jsonwire.StringEnd(d.Data, d.pos)
+func (d *machine) key() []byte { return d.keyUpTo(jsonwire.StringEnd(d.Data, d.pos)) }
+
+func (d *machine) keyUpTo(end int) []byte {
 	key, _ := jsonwire.Unquote(d.Data[d.pos:end], &d.scratch)
 	d.pos = jsonwire.MemberValue(d.Data, end)
 	return key

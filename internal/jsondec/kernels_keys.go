@@ -26,6 +26,7 @@ type fieldTable struct {
 	multiplier uint64
 	shift      uint64
 	unknown    uintptr      // the code for any other key, or 0 to ask Go
+	partial    bool         // some name is too long for the table, or is not ASCII
 	slots      []*keyedCode // probed upwards; the last is always nil
 	targets    []uintptr    // by field index
 }
@@ -82,6 +83,7 @@ func newFieldTable(n *node) *fieldTable {
 	var hashes []uint64
 	add := func(name string, anyCase bool, target *uintptr) {
 		if len(name) >= maxKey || strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
+			t.partial = true
 			return
 		}
 		entry := &keyedCode{target: target}
@@ -145,6 +147,28 @@ func emitReachKey(b *Builder, separator byte, fail Label) {
 	b.Succeed()
 }
 
+// emitForeignKey measures a key that is long or not ASCII. Unless the table at A is partial,
+// such a key is unknown if it has no escape and no letter that folds to ASCII.
+func emitForeignKey(b *Builder, key, n Reg, found, fail Label) {
+	defer b.Scope()()
+	text, stops, t := b.Vec(), b.Vec(), b.Vec()
+	b.If(At(A, unsafe.Offsetof(fieldTable{}.partial)).Sized(1), NE, Imm(0), fail)
+	b.Mov(A, At(A, unsafe.Offsetof(fieldTable{}.unknown)))
+	b.Sub(key, key, Imm(b.Width))
+	next := b.Here()
+	b.Add(key, key, Imm(b.Width))
+	b.If(key, AboveEq, Limit, fail)
+	b.VMov(text, At(key, 0))
+	jsonscan.FlagStringStops(b, stops, text, false)
+	for _, letter := range []string{"\u017f", "\u212a"} { // the long s and the Kelvin sign
+		b.VEqual(t, text, Splat(letter[len(letter)-1]))
+		b.VOr(stops, stops, t)
+	}
+	b.VFirst(n, stops)
+	b.If(n, EQ, Imm(b.Width), next)
+	b.Jump(found)
+}
+
 // emitFindKey looks up the key at Cursor in the fieldTable at A. It moves to the
 // value and sets A to the code for it.
 func emitFindKey(b *Builder, fail Label) {
@@ -161,9 +185,11 @@ func emitFindKey(b *Builder, fail Label) {
 		}
 		b.If(n, Below, Imm(i+b.Width), measured)
 	}
-	b.Fail()
+	foreign := b.Here()
+	emitForeignKey(b, key, n, found, fail)
 
 	b.Bind(measured)
+	b.If(Byte(key, 0).Plus(n, 1), NE, Imm('"'), foreign)
 	hashKey(b, slot, key, n, t, u)
 	b.Mul(slot, slot, At(A, unsafe.Offsetof(fieldTable{}.multiplier)))
 	b.Mov(t, At(A, unsafe.Offsetof(fieldTable{}.shift)))

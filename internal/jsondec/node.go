@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
@@ -67,6 +68,8 @@ type inside struct {
 	fields []field
 	exact  map[string]*field
 	folded map[string]*field
+	// longestName bounds the characters of a key that names a field.
+	longestName int
 }
 
 type field struct {
@@ -208,7 +211,7 @@ func (n *node) resolveFields() {
 			}
 			f.node = nodeOf(f.Type, n.flags|withoutMethods, n.custom)
 		}
-		in.exact[f.Name] = f
+		in.exact[f.Name], in.longestName = f, max(in.longestName, len(f.Name))
 		if n.flags&CaseSensitive == 0 {
 			folded := string(jsonwire.AppendFolded(nil, []byte(f.Name)))
 			first := in.folded[folded]
@@ -224,7 +227,7 @@ func (n *node) resolveFields() {
 
 // lookup returns the field that a key names, or nil.
 func (in *inside) lookup(key []byte) *field {
-	if f := in.exact[string(key)]; f != nil {
+	if f := in.exact[string(key)]; f != nil || len(key) > utf8.UTFMax*in.longestName {
 		return f
 	}
 	var room [64]byte

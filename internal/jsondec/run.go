@@ -67,14 +67,13 @@ func (d *machine) run(n *node, p unsafe.Pointer, declared *node) error {
 			runtime.KeepAlive(p)
 			return nil
 		}
-		d.exit = exit{s, d.Level(), d.Regs[ir.Base], declared}
-		x, err := d.exit, errRejected
+		x, err := &d.exit, errRejected
+		x.site, x.level, x.base, x.root = s, d.Level(), d.Regs[ir.Base], declared
 		if d.pos <= len(d.Data) {
-			pc, err = s.serve(d, &d.exit)
-			x = d.exit
+			pc, err = s.serve(d, x)
 		}
 		if err != nil {
-			d.unwind(&x, err == errRejected)
+			d.unwind(x, err == errRejected)
 			runtime.KeepAlive(p)
 			return err
 		}
@@ -199,7 +198,30 @@ func (d *machine) serveMethod(x *exit) (uintptr, error) {
 	if err := d.check(); err != nil {
 		return 0, err
 	}
+	if n.kind == kindJSON {
+		return x.Next, d.userResult(x, n.json.On(p).UnmarshalJSON(d.forUser(text)))
+	}
 	return x.Next, d.engine(x, func() error { return d.callMethod(n, p, text) })
+}
+
+// serveText hands the B bytes at A to UnmarshalText. They lie in the input or a chunk.
+func (d *machine) serveText(x *exit) (uintptr, error) {
+	text := []byte{}
+	if size := d.Regs[ir.B]; size > 0 {
+		text = unsafe.Slice((*byte)(jit.Pointer(d.Regs[ir.A])), size)
+	}
+	if err := d.check(); err != nil {
+		return 0, err
+	}
+	return x.Next, d.userResult(x, x.node.text.On(x.target()).UnmarshalText(d.forUser(text)))
+}
+
+// userResult is methodResult within the scopes of an exit.
+func (d *machine) userResult(x *exit, err error) error {
+	if err == nil {
+		return nil
+	}
+	return d.engine(x, func() error { return d.methodResult(err) })
 }
 
 // serveKey looks up a key that the kernel could not, and moves to its value.
@@ -207,12 +229,12 @@ func (d *machine) serveKey(x *exit) (uintptr, error) {
 	if d.NearLimit() {
 		return x.Retry, nil
 	}
-	end, status := d.Skip(d.pos, 0)
-	if colon := jsonwire.SkipSpace(d.Data, end); status != jsonwire.Complete || colon >= len(d.Data) || d.Data[colon] != ':' {
+	end, valid := jsonwire.ScalarEnd(d.Data, d.pos)
+	if colon := jsonwire.SkipSpace(d.Data, end); !valid || colon >= len(d.Data) || d.Data[colon] != ':' {
 		return 0, errRejected
 	}
 	d.valueStart = d.pos
-	key := d.key()
+	key := d.keyUpTo(end)
 	if f := x.node.in().lookup(key); f != nil {
 		return x.keys.targets[f.index], nil
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/plan"
 )
 
@@ -137,6 +138,27 @@ func (d *machine) serveOddKey(x *exit) (uintptr, error) {
 	d.closeRun(sc, o, 0)
 	x.site, x.base = &site{Site: x.Site, scope: sc.parent}, o.outer
 	return x.Next, d.engine(x, func() error { return d.mapMembersFromKey(sc.node, o.container(sc)) })
+}
+
+// serveMethodKey decodes the key of the entry at Base by its method. If the key does
+// not fit, it skips the value.
+func (d *machine) serveMethodKey(x *exit) (uintptr, error) {
+	if err := d.check(); err != nil {
+		return 0, err
+	}
+	in, entry := x.scope.node.in(), jit.Pointer(x.base)
+	start, fits := int(d.Frame(x.level).Slots[x.scope.slot+slotKey]), false
+	err := d.engine(x, func() (err error) {
+		fits, err = d.mapKey(in.key, entry, start, jsonwire.StringEnd(d.Data, start))
+		return err
+	})
+	if fits || err != nil {
+		return x.Next, err
+	}
+	in.filler.Entry.ValueAt(entry).SetZero()
+	d.pos = jsonwire.SkipSpace(d.Data, d.pos)
+	d.skip()
+	return x.Retry, nil
 }
 
 // serveArrayRest has the engine finish an array whose length is not its type's.

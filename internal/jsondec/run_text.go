@@ -22,6 +22,14 @@ func (d *machine) serveString(x *exit) (uintptr, error) {
 	if start >= len(d.Data) {
 		return 0, errRejected
 	}
+	if room := d.arena.Text.End - d.arena.Text.Next; room < alloc.ChunkSize/2 {
+		// Unless the string is long, a new chunk is all that it lacks.
+		if size := bytes.IndexByte(d.Data[start+1:min(start+alloc.ChunkSize/2, len(d.Data))], '"'); size >= int(room) {
+			d.arena.NewChunk(size + 1)
+			d.pos = start
+			return x.Retry, nil
+		}
+	}
 	if done > 0 {
 		d.long.Reserve(int(done))
 		d.long.B = append(d.long.B, unsafe.Slice((*byte)(jit.Pointer(d.arena.Text.Next)), done)...) // within the kept chunk

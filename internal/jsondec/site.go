@@ -44,6 +44,8 @@ const (
 	slotEnd
 	slotHome // where a slice's elements are
 	runSlots
+
+	slotKey = slotHome // the offset of a map's key that waits for its method
 )
 
 // The values of slotHome.

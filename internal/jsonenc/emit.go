@@ -3,6 +3,8 @@ package jsonenc
 import (
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsondialect"
+	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/kernel"
 	"github.com/mach/mach/internal/output"
 )
@@ -17,14 +19,14 @@ const (
 // compiles reports whether n's unit does more than hand it back to the engine.
 func (n *node) compiles() bool {
 	switch n.kind {
-	case kindUnsupported, kindInterface, kindText, kindJSON, kindRaw, kindFunc, kindStandard:
+	case kindUnsupported, kindText, kindJSON, kindRaw, kindFunc, kindStandard:
 		return false
 	case kindTime:
 		return kernel.TimeLayoutKnown()
 	case kindSlice, kindArray:
 		return n.Elem().Size() > 0 && n.Elem().Size() <= maxOffset && n.Bytes > 0 && n.Bytes <= maxOffset
 	}
-	return n.Bytes <= maxOffset && (n.kind != kindString || n.flags&quoted == 0)
+	return n.Bytes <= maxOffset
 }
 
 // entry returns the address of n's unit, or 0 if the engine must encode it.
@@ -79,6 +81,14 @@ func (e *emitter) exit(serve service, s site, retry, next Label) Label {
 	return e.Cold(func() { e.Exit(address) })
 }
 
+// ask leaves for serve, and goes on after that.
+func (e *emitter) ask(serve service, s site) {
+	done := e.Label()
+	_, address := e.newSite(serve, s, done, done)
+	e.Exit(address)
+	e.Bind(done)
+}
+
 // deeper emits body within more open references or brackets.
 func (e *emitter) deeper(by depth, body func()) {
 	e.depth += by
@@ -92,7 +102,7 @@ func (e *emitter) value(v place) {
 	small := v.kind == kindPointer && v.in().elem.kind != kindPointer || v.cost(maxInlineCost) <= maxInlineCost
 	if composite && (e.FreeSlots() <= 1+output.MapSlots || !small) {
 		e.call(v)
-	} else if v.kind == kindAny {
+	} else if v.kind == kindAny || v.kind == kindInterface {
 		e.anyOrNil(v, e.call)
 	} else {
 		e.body(v)
@@ -127,27 +137,30 @@ func (e *emitter) call(v place) {
 
 func (e *emitter) body(v place) {
 	switch k := v.kind; {
-	case k == kindText && v.text.Exists() && !v.appender.Exists():
-		called := e.Label()
-		_, address := e.newSite((*Encoder).serveMarshalText, v.site(), called, called)
-		e.Exit(address)
-		e.Bind(called)
+	case k == kindText && (v.text.Exists() || v.appender.Exists()):
+		e.ask((*Encoder).serveMarshalText, v.site())
 		e.converted(kernels.escape[boolIndex(v.flags.escapeHTML())], (*Encoder).serveText, v.node)
+	case k == kindJSON && v.json.Exists() && v.embedder() != nil:
+		e.ask((*Encoder).serveMarshalJSON, v.site())
+		e.embedded(v.node)
+	case k == kindRaw && v.embedder() != nil:
+		e.Prepare()
+		e.Branch(func(done Label) {
+			e.If(v.word(0), EQ, Imm(0), e.Instead("null", done))
+			e.loadText(v.word(0))
+			e.embedded(v.node)
+		})
 	case !v.compiles():
 		e.Flush()
-		done, serve := e.Label(), (*Encoder).serveValue
-		if v.json.Exists() || v.appender.Exists() {
-			serve = (*Encoder).serveMethod
-		}
-		_, address := e.newSite(serve, v.site(), done, done)
-		e.Exit(address)
-		e.Bind(done)
+		e.ask((*Encoder).serveValue, v.site())
 		e.Used = 0
+	case k == kindString && v.flags&quoted != 0:
+		e.quotedText(v)
 	case k == kindString:
 		e.text(v.node, v.word(0))
 	case k == kindBytes:
 		e.bytes(v)
-	case k == kindAny:
+	case k == kindAny || k == kindInterface:
 		e.anyOrNil(v, e.anyValue)
 	case k == kindPointer:
 		e.pointer(v)
@@ -159,7 +172,9 @@ func (e *emitter) body(v place) {
 		e.mapValue(v)
 	case k == kindStruct:
 		e.object(v)
-	case v.flags&quoted != 0 && k != kindTime:
+	case k == kindTime:
+		e.time(v)
+	case v.flags&quoted != 0:
 		e.Write(`"`)
 		e.body(place{v.other(v.Type.Type, v.flags&addressable), v.offset})
 		e.Write(`"`)
@@ -201,10 +216,22 @@ func (e *emitter) scalar(n *node, m Mem, decline func() Label) {
 	case kindNumber:
 		e.loadText(m)
 		e.Try(kernels.number.Addr(), decline())
-	case kindTime:
-		e.Lea(A, m)
-		e.Try(kernels.time.Addr(), decline())
 	}
+}
+
+func (e *emitter) time(v place) {
+	e.Prepare()
+	done := e.Label()
+	format := func(decline Label) {
+		e.Lea(A, v.word(0))
+		e.Try(kernels.time.Addr(), decline)
+	}
+	format(e.Cold(func() {
+		e.ask((*Encoder).serveZone, v.site())
+		format(e.exit((*Encoder).serveValue, v.site(), done, done))
+		e.Jump(done)
+	}))
+	e.Bind(done)
 }
 
 func (e *emitter) loadText(m Mem) {
@@ -216,6 +243,44 @@ func (e *emitter) loadText(m Mem) {
 func (e *emitter) text(n *node, m Mem) {
 	e.loadText(m)
 	e.converted(kernels.escape[boolIndex(n.flags.escapeHTML())], (*Encoder).serveText, n)
+}
+
+// quotedText writes a string within a string, if it needs no escape in either.
+func (e *emitter) quotedText(v place) {
+	const quote = `"\"`
+	e.Prepare()
+	done, start := e.Label(), jit.ScratchAt(120) // beyond what the kernel uses
+	byGo := e.Cold(func() {
+		e.Mov(Cursor, start)
+		e.Jump(e.exit((*Encoder).serveValue, v.site(), done, done))
+	})
+	e.Store(start, Cursor)
+	e.Put(quote)
+	e.loadText(v.word(0))
+	e.Try(kernels.escape[boolIndex(v.flags.escapeHTML())].Addr(), byGo)
+	e.Add(B, B, start)
+	e.Add(B, B, Imm(len(quote)))
+	e.If(Cursor, NE, B, byGo)
+	e.Put(`\""`)
+	e.Bind(done)
+	e.Used = len(quote)
+}
+
+// embedder returns the code that writes the JSON of n's method, or nil if Go must.
+func (n *node) embedder() *jsonscan.Embedder {
+	if jsondialect.EscapesSeparators && !n.flags.escapeHTML() {
+		return nil
+	}
+	return jsonscan.Embedders[boolIndex(n.flags.escapeHTML())]()
+}
+
+// embedded writes the JSON of n's method, which is the B bytes at A.
+func (e *emitter) embedded(n *node) {
+	e.Flush()
+	done := e.Label()
+	n.embedder().Emit(e.Builder, e.exit((*Encoder).serveJSON, site{node: n}, done, done))
+	e.Bind(done)
+	e.Used = 0
 }
 
 // converted writes the B bytes at A between quotes, through a kernel.

@@ -71,12 +71,9 @@ func (e *emitter) mapValue(v place) {
 	in := v.in()
 	e.orNil(v, func(done Label) {
 		e.KeepingBase(output.MapSlots, func(first int) {
-			listed := e.Label()
 			s := v.site()
 			s.slot = first
-			_, address := e.newSite((*Encoder).serveMap, s, listed, listed)
-			e.Exit(address)
-			e.Bind(listed)
+			e.ask((*Encoder).serveMap, s)
 			e.IfNoEntry(first, e.Instead("{}", done))
 			e.items("{}", func() {
 				e.LoadEntry(first, in.lister.Entry.Bytes)
@@ -97,7 +94,7 @@ func (e *emitter) item(v place) {
 	}
 }
 
-// anyOrNil writes an any through held, unless it is nil.
+// anyOrNil writes an interface through held, unless it is nil.
 func (e *emitter) anyOrNil(v place, held func(place)) {
 	e.Prepare()
 	e.Branch(func(done Label) {
@@ -139,9 +136,19 @@ func (e *emitter) anyScalars(v place, done Label) {
 	}
 }
 
-// anyValue is the unit for an any that is not nil.
+// anyValue is the unit for an interface that is not nil.
 func (e *emitter) anyValue(v place) {
 	done := e.Label()
+	if v.kind == kindAny {
+		e.anyCommon(v, done)
+	}
+	e.held(v, done)
+	e.Bind(done)
+	e.Used = output.Unchecked
+}
+
+// anyCommon writes the types that decoding puts in an any, and goes to done.
+func (e *emitter) anyCommon(v place, done Label) {
 	e.holding(v, reflect.TypeFor[map[string]any](), done, func(n *node) { e.mapValue(place{n, v.offset + 8}) })
 	e.holding(v, reflect.TypeFor[[]any](), done, func(n *node) {
 		e.KeepingBase(0, func(int) {
@@ -150,8 +157,4 @@ func (e *emitter) anyValue(v place) {
 		})
 	})
 	e.anyScalars(v, done)
-	_, address := e.newSite((*Encoder).serveValue, v.site(), done, done)
-	e.Exit(address)
-	e.Bind(done)
-	e.Used = output.Unchecked
 }

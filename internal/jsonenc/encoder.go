@@ -2,6 +2,7 @@ package jsonenc
 
 import (
 	"runtime"
+	"strconv"
 	"sync"
 	"unsafe"
 
@@ -34,6 +35,7 @@ type Encoder struct {
 	listings output.Listings
 	scratch  []byte
 	tally    jit.Tally
+	held     heldTypes
 }
 
 var encoders = sync.Pool{New: func() any { return new(Encoder) }}
@@ -97,13 +99,19 @@ func addRoot(key plan.Key, v any, o *Options) {
 	} else if n.Direct {
 		return
 	}
-	if r.entry = n.Entry(); r.entry != 0 {
+	if r.entry = n.entry(); r.entry != 0 {
 		roots.GetOrBuild(key, func() *root { return new(r) })
 	}
 }
 
 // Marshal appends the JSON for v to dst.
 func Marshal(dst []byte, v any, o *Options) ([]byte, error) {
+	switch v.(type) {
+	case nil, bool, int, int64, string:
+		if text := appendShort(dst, v, o); text != nil {
+			return text, nil
+		}
+	}
 	e := Get()
 	typeWord, _ := plan.Unpack(v)
 	if dst == nil {
@@ -117,6 +125,32 @@ func Marshal(dst []byte, v any, o *Options) ([]byte, error) {
 	}
 	e.Release()
 	return dst, err
+}
+
+// appendShort spares a lone scalar the cost of an encoder. Many MarshalJSON methods end
+// in such a call. It returns nil if v is not that simple.
+func appendShort(dst []byte, v any, o *Options) []byte {
+	if o.Custom != nil {
+		return nil
+	}
+	var room [2 * shortText]byte
+	text := room[:0]
+	switch v := v.(type) {
+	case nil:
+		text = append(text, "null"...)
+	case bool:
+		text = strconv.AppendBool(text, v)
+	case int:
+		text = strconv.AppendInt(text, int64(v), 10)
+	case int64:
+		text = strconv.AppendInt(text, v, 10)
+	case string:
+		if len(v) > shortText {
+			return nil
+		}
+		text = jsonwire.AppendQuoted(text, v, o.Flags.escapeHTML())
+	}
+	return alloc.Append(dst, text)
 }
 
 // Tally encodes v with default options, and counts the exits.

@@ -33,13 +33,10 @@ func (e *Encoder) method(n *node, p unsafe.Pointer) error {
 	case n.kind == kindFunc:
 		text, err = e.options.Funcs[n.custom.Index(n.Type.Type)](e.scratch[:0], p)
 		e.growScratch(text)
-	case n.appender.Exists():
-		text, err = n.appender.On(p).AppendText(e.scratch[:0])
-		e.growScratch(text)
 	case n.kind == kindText && isInterface:
 		text, err = n.ValueAt(p).Interface().(encoding.TextMarshaler).MarshalText()
 	case n.kind == kindText:
-		text, err = n.text.On(p).MarshalText()
+		text, err = e.marshalText(n, p)
 	case isInterface:
 		text, err = n.ValueAt(p).Interface().(json.Marshaler).MarshalJSON()
 	default:
@@ -54,6 +51,16 @@ func (e *Encoder) method(n *node, p unsafe.Pointer) error {
 		return n.methodError(text, err)
 	}
 	return nil
+}
+
+// marshalText calls the text method of a concrete type.
+func (e *Encoder) marshalText(n *node, p unsafe.Pointer) ([]byte, error) {
+	if !n.appender.Exists() {
+		return n.text.On(p).MarshalText()
+	}
+	text, err := n.appender.On(p).AppendText(e.scratch[:0])
+	e.growScratch(text)
+	return text, err
 }
 
 // growScratch makes room for another text like this one, which may be user code's own memory.

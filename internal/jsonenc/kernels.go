@@ -17,10 +17,12 @@ var kernels struct {
 	float, fixed [2]jit.Routine // by size: float32 first
 	time         jit.Routine
 	number       jit.Routine
+	held         jit.Routine // see emitFindHeld
 
 	// These check the room themselves, and keep A and B when they fail.
 	escape, escapeThunk [2]jit.Routine // with HTML escapes second
 	base64, base64Thunk jit.Routine
+	htmlThunk           jit.Routine
 }
 
 func boolIndex(b bool) int {
@@ -59,6 +61,8 @@ func emitKernels(e *jit.Emitter) {
 		b.Succeed()
 	})
 	e.Define(&k.number, "copy number", func() { emitNumber(b, fail) })
+	e.Define(&k.held, "find held type", func() { emitFindHeld(b, fail) })
+	e.Thunk(&k.htmlThunk, e.Define(new(jit.Routine), "escape HTML", func() { emitEscapeHTML(b) }))
 	e.Thunk(&k.base64Thunk, e.Define(&k.base64, "format base64", func() {
 		t := b.Temp()
 		b.Lea(t, At(Cursor, 0).Plus(B, 2))
@@ -71,15 +75,9 @@ func emitKernels(e *jit.Emitter) {
 
 // emitNumber copies a short Number to the output and validates it there.
 func emitNumber(b *Builder, fail Label) {
+	b.If(B, AboveEq, Imm(jsonscan.MaxNumber), fail)
+	kernel.CopyTerminated(b, Cursor, A, B)
 	n, t, u := b.Temp(), b.Temp(), b.Temp()
-	b.Sub(n, B, Imm(1))
-	b.If(n, AboveEq, Imm(jsonscan.MaxNumber), fail)
-	next := b.Here()
-	b.Mov(t, Byte(A, 0).Plus(n, 1))
-	b.Store(Byte(Cursor, 0).Plus(n, 1), t)
-	b.Sub(n, n, Imm(1))
-	b.If(n, GE, Imm(0), next)
-	b.Store(Byte(Cursor, 0).Plus(B, 1), Imm(','))
 	jsonscan.NumberLength(b, n, Cursor, t, u, fail)
 	b.If(n, NE, B, fail)
 	b.Add(Cursor, Cursor, n)

@@ -2,10 +2,12 @@ package jsonenc
 
 import (
 	"sync"
+	"unicode/utf8"
 
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonscan"
+	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/kernel"
 )
 
@@ -62,11 +64,18 @@ func (s escaper) loop(beyondASCII *Label) {
 	}
 	special := s.Cold(func() {
 		if beyondASCII != nil {
-			s.If(Byte(s.from, 0).Plus(n, 1), AboveEq, Imm(0x80), *beyondASCII)
+			high := s.Vec()
+			s.VGreater(high, Splat(0), block)
+			s.VFirst(n, high)
+			s.If(n, Below, size, *beyondASCII)
 		}
-		single := s.Label()
-		s.insertBackslashes(block, stops, size, n, next, single)
-		s.Bind(single)
+		mixed := s.Label()
+		s.insertBackslashes(block, stops, size, n, next, mixed)
+		s.Bind(mixed)
+		s.VMask(n, stops)
+		s.LowBits(n, n, size)
+		s.OnesCount(n, n)
+		s.If(n, AboveEq, Imm(manyStops), s.Cold(func() { s.spellEach(size, n, next) }))
 		s.VFirst(n, stops)
 		s.Add(s.out, s.out, n)
 		s.Lea(s.from, At(s.from, 1).Plus(n, 1))
@@ -90,6 +99,66 @@ func (s escaper) loop(beyondASCII *Label) {
 	s.If(n, Below, size, special)
 	s.Add(s.out, s.out, size)
 	s.Bind(done)
+}
+
+// manyStops is the number of escapes in a block from which spellEach is the quicker way.
+const manyStops = 3
+
+// spellings has what each byte becomes in a string, with the length in the last byte.
+// The second table has the HTML escapes.
+var spellings = sync.OnceValue(func() *[2][256][8]byte {
+	var tables [2][256][8]byte
+	for html := range tables {
+		for c := range tables[html] {
+			row := &tables[html][c]
+			row[0], row[7] = byte(c), 1
+			if c < utf8.RuneSelf {
+				row[7] = byte(len(jsonwire.AppendEscaped(row[:0], string(rune(c)), html == 1)))
+			}
+		}
+	}
+	return &tables
+})
+
+// spellEach takes the size bytes of a block through a table, without a branch on any.
+func (s escaper) spellEach(size, c Reg, next Label) {
+	table := s.Temp()
+	s.Mov(table, Addr(&spellings()[boolIndex(s.html)]))
+	s.Add(s.from, s.from, size)
+	s.Neg(size, size)
+	more := s.Here()
+	s.Mov(c, Byte(s.from, 0).Plus(size, 1))
+	s.Mov(c, At(table, 0).Plus(c, 8))
+	s.Store(At(s.out, 0), c)
+	s.Shr(c, c, Imm(56))
+	s.Add(s.out, s.out, c)
+	s.Add(size, size, Imm(1))
+	s.If(size, NE, Imm(0), more)
+	s.Jump(next)
+}
+
+// emitEscapeHTML copies the B bytes of JSON text at A with <, >, &, U+2028 and U+2029
+// escaped. A vector and two bytes after them must be readable. It sets A to the end of
+// what it took, which may be that much further on.
+func emitEscapeHTML(b *Builder) {
+	end, n, c := B, b.Temp(), b.Temp()
+	block, stops := b.Vec(), b.Vec()
+	b.Add(end, A, B)
+	next := b.Here()
+	b.If(A, AboveEq, end, b.Cold(b.Succeed))
+	b.VMov(block, At(A, 0))
+	b.VStore(At(Cursor, 0), block)
+	jsonscan.FlagHTML(b, stops, block)
+	b.VFirst(n, stops)
+	b.When(n, EQ, Imm(b.Width), func() {
+		b.Add(A, A, Imm(b.Width))
+		b.Add(Cursor, Cursor, Imm(b.Width))
+		b.Jump(next)
+	})
+	b.Add(A, A, n)
+	b.Add(Cursor, Cursor, n)
+	b.Mov(c, Byte(A, 0))
+	jsonscan.EscapeHTML(b, Cursor, A, c, n, next)
 }
 
 // spreadShuffles has, for each mask of eight bytes, the shuffle that puts lane 8

@@ -100,32 +100,48 @@ func (e *Encoder) serveCall(x exit) (uintptr, error) {
 
 // serveValue has the engine encode the site's value.
 func (e *Encoder) serveValue(x exit) (uintptr, error) {
-	if x.node.kind == kindTime {
-		e.zones.LearnWritten(*(*time.Time)(x.target()))
-	}
 	return x.Next, e.engine(x, func() error { return e.interpret(x.node, x.target()) })
 }
 
-// serveMethod is serveValue for a concrete type with a marshal method, which has
-// nothing within it.
-func (e *Encoder) serveMethod(x exit) (uintptr, error) {
-	mark := e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base)
-	err := e.method(x.node, x.target())
-	e.pins.Resume(mark)
-	return x.Next, err
+// serveZone tells generated code the zone of a time, for its second try.
+func (e *Encoder) serveZone(x exit) (uintptr, error) {
+	e.zones.LearnWritten(*(*time.Time)(x.target()))
+	return x.Next, nil
 }
 
-// serveMarshalText returns in A and B what a MarshalText method gives, for generated
-// code to escape.
+// serveMarshalJSON returns in A and B what a MarshalJSON method gives.
+func (e *Encoder) serveMarshalJSON(x exit) (uintptr, error) {
+	mark := e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base)
+	text, err := x.node.json.On(x.target()).MarshalJSON()
+	return e.methodReturned(x, mark, text, err)
+}
+
+// serveMarshalText is like serveMarshalJSON for MarshalText or AppendText.
 func (e *Encoder) serveMarshalText(x exit) (uintptr, error) {
 	mark := e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base)
-	text, err := x.node.text.On(x.target()).MarshalText()
-	e.pins.Resume(mark)
-	if err != nil {
-		return 0, x.node.methodError(nil, err)
+	text, err := e.marshalText(x.node, x.target())
+	return e.methodReturned(x, mark, text, err)
+}
+
+func (e *Encoder) methodReturned(x exit, mark int, text []byte, err error) (uintptr, error) {
+	if e.pins.Resume(mark); err != nil {
+		return 0, x.node.methodError(text, err)
 	}
 	e.source = unsafe.SliceData(text)
 	e.Regs[ir.A], e.Regs[ir.B] = alloc.AddressOf(text), uintptr(len(text))
+	return x.Next, nil
+}
+
+// argument returns the B bytes at A, which are part of the value or are e.source.
+func (e *Encoder) argument() []byte {
+	return unsafe.Slice((*byte)(jit.Pointer(e.Regs[ir.A])), e.Regs[ir.B])
+}
+
+// serveJSON writes the JSON of a method, which is in A and B.
+func (e *Encoder) serveJSON(x exit) (uintptr, error) {
+	if text := e.argument(); !e.compact(text, x.node.flags.escapeHTML()) {
+		return 0, x.node.methodError(text, nil)
+	}
 	return x.Next, nil
 }
 
@@ -143,7 +159,7 @@ func (e *Encoder) serveOmit(x exit) (uintptr, error) {
 
 // serveText writes the content of the string in A and B.
 func (e *Encoder) serveText(x exit) (uintptr, error) {
-	e.escape(unsafe.String((*byte)(jit.Pointer(e.Regs[ir.A])), e.Regs[ir.B]), x.node.flags.escapeHTML())
+	e.escape(alloc.AsString(e.argument()), x.node.flags.escapeHTML())
 	return x.Next, nil
 }
 
@@ -165,12 +181,26 @@ func (e *Encoder) escape(s string, escapeHTML bool) {
 
 // serveBytes writes the base64 of the bytes in A and B.
 func (e *Encoder) serveBytes(x exit) (uintptr, error) {
-	for b := unsafe.Slice((*byte)(jit.Pointer(e.Regs[ir.A])), e.Regs[ir.B]); len(b) > 0; {
+	for b := e.argument(); len(b) > 0; {
 		n := min(len(b), e.pieceFor(2)/3*3)
 		e.convert(kernels.base64Thunk, b[:n], 2*n)
 		b = b[n:]
 	}
 	return x.Next, nil
+}
+
+// EscapeHTML appends JSON text to Out with <, >, &, U+2028 and U+2029 escaped. It may
+// leave the rest of a long text for another call, and returns that.
+func (e *Encoder) EscapeHTML(text []byte) (rest []byte) {
+	const unread = 64 // keeps the kernel's reads within the text
+	if len(text) > 2*unread && jit.Enabled() && kernelsReady() {
+		e.convert(kernels.htmlThunk, text[:min(len(text)-unread, textPiece)], maxEscape*(textPiece+unread))
+		return text[e.Regs[ir.A]-alloc.AddressOf(text):]
+	}
+	n := jsonwire.WholeRunes(text, textPiece)
+	e.Out.Reserve(maxEscape * n)
+	e.Out.B = jsonwire.AppendHTMLSafe(e.Out.B, text[:n])
+	return text[n:]
 }
 
 // pieceFor returns how much text to convert next, if each byte needs room for growth

@@ -5,9 +5,6 @@ import (
 	"github.com/mach/mach/internal/jsonwire"
 )
 
-// separatorLead is the first byte of U+2028 and U+2029.
-const separatorLead = 0xE2
-
 // text consumes the string whose opening quote is at Cursor.
 func (g *walkEmitter) text(in container, state jsonwire.State) {
 	if g.mode == indexing {
@@ -28,7 +25,10 @@ func (g *walkEmitter) anyText(in container, state jsonwire.State) {
 		}
 		FlagStringStops(g.Builder, stops, block, false)
 		if g.mode == escaping {
-			g.flagHTML(stops, block)
+			defer g.Scope()()
+			html := g.Vec()
+			FlagHTML(g.Builder, html, block)
+			g.VOr(stops, stops, html)
 		}
 	}
 
@@ -56,15 +56,6 @@ func (g *walkEmitter) anyText(in container, state jsonwire.State) {
 	g.Bind(closing)
 	g.Add(g.n, g.n, Imm(1))
 	g.advance(g.n)
-}
-
-func (g *walkEmitter) flagHTML(stops, block Vec) {
-	defer g.Scope()()
-	t := g.Vec()
-	FlagMembers(g.Builder, t, block, "<>&")
-	g.VOr(stops, stops, t)
-	g.VEqual(t, block, Splat(separatorLead))
-	g.VOr(stops, stops, t)
 }
 
 // simpleEscapes takes whole blocks at once while they have no stops other than
@@ -113,17 +104,5 @@ func (g *walkEmitter) oneStop(inside, invalid Label) {
 		return
 	}
 	g.If(g.c, Below, Imm(' '), invalid)
-	g.When(g.c, NE, Imm(separatorLead), func() {
-		WriteEscape(g.Builder, output, g.c, g.t)
-		g.Add(Cursor, Cursor, Imm(1))
-		g.Jump(inside)
-	})
-	for _, r := range "\u2028\u2029" {
-		g.When(At(Cursor, 1).Sized(2), EQ, Text(string(r)[1:]), func() {
-			g.write(string(jsonwire.AppendEscape(nil, r)))
-			g.Add(Cursor, Cursor, Imm(3))
-			g.Jump(inside)
-		})
-	}
-	copyEscape(1)
+	EscapeHTML(g.Builder, output, Cursor, g.c, g.t, inside)
 }

@@ -56,11 +56,14 @@ func AppendQuoted(dst []byte, s string, escapeHTML bool) []byte {
 	return append(AppendEscaped(append(dst, '"'), s, escapeHTML), '"')
 }
 
+// startsHTML marks the bytes that may start what is not safe within HTML.
+var startsHTML = [256]bool{'<': true, '>': true, '&': true, 0xE2: true}
+
 // AppendHTMLSafe appends JSON text with <, >, &, U+2028 and U+2029 escaped.
 func AppendHTMLSafe(dst, text []byte) []byte {
 	copied := 0
 	for i, c := range text {
-		if !suspect[c] {
+		if !startsHTML[c] {
 			continue
 		}
 		if r, size := utf8.DecodeRune(text[i:]); isHTML(r) || isSeparator(r) {

@@ -187,14 +187,15 @@ func TestParseFloat(t *testing.T) {
 		r := rand.New(rand.NewPCG(5, 0))
 		eachFloat(size, func(bits uint64) {
 			f, next := floatOf(bits, size), floatOf(bits+1, size)
-			text := strconv.FormatFloat(f, "eEgf"[r.IntN(4)], r.IntN(21)-1, 64)
+			text := strconv.FormatFloat(f, "eEgf"[r.IntN(4)], r.IntN(30)-1, 64)
 			check(text)
 			check(mutate(r, text, numberAlphabet))
 			if math.Abs(f) < 1e40 && math.Abs(f) > 1e-40 && r.IntN(3) == 0 && math.Abs(next) < 1e41 {
 				midway := new(big.Float).SetPrec(60).Add(big.NewFloat(f/2), big.NewFloat(next/2))
-				check(midway.Text("eg"[r.IntN(2)], 14+r.IntN(6)))
+				check(midway.Text("eg"[r.IntN(2)], 14+r.IntN(16)))
 			}
 		})
+		h.ordinary("25 decimals", 0.1, func(r *rand.Rand) { check(strconv.FormatFloat(r.Float64()*100, 'f', 25, 64)) })
 		for name, next := range ordinaryFloats {
 			h.ordinary(name, 0.005, func(r *rand.Rand) {
 				text, _ := json.Marshal(next(r))

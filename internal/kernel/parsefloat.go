@@ -4,8 +4,8 @@ import . "github.com/mach/mach/internal/jit/ir"
 
 // ParseFloat is a whole kernel, to be entered with Try. It reads a number in JSON's
 // grammar at Cursor and leaves the bits of the nearest float of the given size in A.
-// It fails on more than 19 significant digits, on results that are subnormal or
-// near overflow, and where 128 bits cannot decide the rounding.
+// It fails on results that are subnormal or near overflow, and where 19 digits and
+// 128 bits cannot decide the rounding.
 func ParseFloat(b *Builder, size int) {
 	defer b.Scope()()
 	p := floatParser{Builder: b, decline: b.Cold(b.Fail), done: b.Label()}
@@ -27,16 +27,42 @@ func ParseFloat(b *Builder, size int) {
 	p.finish(size)
 
 	b.Bind(long)
-	p.longSignificand()
+	p.longSignificand(b.Cold(func() {
+		p.truncate()
+		p.scale(true)
+		b.Jump(p.done)
+	}))
 	b.Bind(general)
-	exponent := p.fraction
-	b.Neg(exponent, p.fraction)
-	converted := b.Label()
-	b.Mov(p.t, Byte(Cursor, 0).Plus(p.length, 1))
-	IfExponent(b, p.t, b.Cold(func() { p.addExponent(exponent, converted) }))
-	b.Bind(converted)
-	p.eiselLemire(exponent)
+	p.scale(false)
 	p.finish(size)
+}
+
+// scale applies the point and any exponent to the significand in A.
+func (p *floatParser) scale(truncated bool) {
+	exponent, converted := p.fraction, p.Label()
+	p.Neg(exponent, p.fraction)
+	p.Mov(p.t, Byte(Cursor, 0).Plus(p.length, 1))
+	IfExponent(p.Builder, p.t, p.Cold(func() { p.addExponent(exponent, converted) }))
+	p.Bind(converted)
+	p.eiselLemire(exponent, truncated)
+}
+
+// truncate sets A to the first 19 digits, which must include all before the point
+// and must not start with zeros, so that what is left out changes little.
+func (p *floatParser) truncate() {
+	const kept = 19
+	p.If(p.length, AboveEq, Imm(32), p.decline) // the number may go on beyond what was measured
+	p.When(Byte(p.start, 0), EQ, Imm('0'), func() {
+		// Passing one zero of "0.1" leaves a point in front, and gather expects that.
+		p.Add(p.start, p.start, Imm(1))
+		p.Sub(p.digits, p.digits, Imm(1))
+	})
+	p.Sub(p.t, p.digits, Imm(kept))
+	p.Sub(p.fraction, p.fraction, p.t)
+	p.If(p.fraction, LT, Imm(0), p.decline)
+	p.Mov(p.digits, Imm(kept))
+	p.longSignificand(p.decline)
+	p.If(A, Below, Imm(1e17), p.decline)
 }
 
 type floatParser struct {
@@ -91,9 +117,9 @@ func (p *floatParser) shortSignificand() {
 }
 
 // longSignificand sets A to the last 16 digits and the up to 8 before them.
-func (p *floatParser) longSignificand() {
+func (p *floatParser) longSignificand(tooLong Label) {
 	head, tail, shifted, afterPoint := p.Vec16(), p.Vec16(), p.Vec16(), p.Vec16()
-	p.If(p.digits, Above, Imm(24), p.decline)
+	p.If(p.digits, Above, Imm(24), tooLong)
 	p.VMov(tail, At(p.start, -16).Plus(p.digits, 1))
 	p.VMov(shifted, At(p.start, -15).Plus(p.digits, 1))
 	p.VMov(afterPoint, p.table.lastLanes(p.fraction))
@@ -106,7 +132,7 @@ func (p *floatParser) longSignificand() {
 	joinOctets(p.Builder, A, tail, p.t)
 	p.VToReg(p.t, tail, 1)
 	p.Shr(p.t, p.t, Imm(32))
-	p.If(p.t, Above, Imm(1843), p.decline) // 2^64 is 1844.67e16
+	p.If(p.t, Above, Imm(1843), tooLong) // 2^64 is 1844.67e16
 	p.Mul(p.t, p.t, Imm(1e16))
 	p.Add(A, A, p.t)
 }
@@ -158,9 +184,9 @@ func (p *floatParser) addExponent(exponent Reg, inexact Label) {
 
 // eiselLemire sets A to the float64 nearest to A * 10^exponent, by the method of
 // Lemire, "Number Parsing at a Gigabyte per Second" (2021).
-func (p *floatParser) eiselLemire(exponent Reg) {
+func (p *floatParser) eiselLemire(exponent Reg, truncated bool) {
 	const lowBits = 0x1FF // of the product, below the 54 or 55 bits that are used
-	hi, lo, binary := p.digits, p.start, B
+	hi, lo, binary, most := p.digits, p.start, B, exponent
 	p.If(A, EQ, Imm(0), p.done)
 	p.LeadingZeros(p.t, A)
 	p.Shl(A, A, p.t)
@@ -170,15 +196,22 @@ func (p *floatParser) eiselLemire(exponent Reg) {
 	p.Add(exponent, exponent, exponent)
 	p.MulWide(hi, lo, A, p.table.wide10(exponent))
 
-	p.Add(p.t, hi, Imm(1))
-	p.Rarely(p.t, NoBits, Imm(lowBits), func() {
-		// What the table's high word leaves out could carry into the result.
-		p.MulWide(p.t, p.t, A, p.table.wide10(exponent).Offset(8))
-		p.Add(lo, lo, p.t)
-		p.SetIf(p.t, lo, Below, p.t)
-		p.Add(hi, hi, p.t)
-		p.If(lo, EQ, Imm(-1), p.decline)
-	})
+	if truncated {
+		// The digits left out are worth less than 1 before the shift, and so is the table's low word after it.
+		p.Mov(most, Imm(1))
+		p.Shl(most, most, p.t)
+		p.Lea(most, At(most, 1).Plus(hi, 1))
+	} else {
+		p.Add(p.t, hi, Imm(1))
+		p.Rarely(p.t, NoBits, Imm(lowBits), func() {
+			// What the table's high word leaves out could carry into the result.
+			p.MulWide(p.t, p.t, A, p.table.wide10(exponent).Offset(8))
+			p.Add(lo, lo, p.t)
+			p.SetIf(p.t, lo, Below, p.t)
+			p.Add(hi, hi, p.t)
+			p.If(lo, EQ, Imm(-1), p.decline)
+		})
+	}
 	p.Shr(p.t, hi, Imm(63))
 	p.Add(binary, binary, p.t)
 	p.Add(p.t, p.t, Imm(9))
@@ -191,6 +224,14 @@ func (p *floatParser) eiselLemire(exponent Reg) {
 	})
 	p.Add(A, A, Imm(1))
 	p.Shr(A, A, Imm(1))
+	if truncated {
+		p.Shr(most, most, Imm(9))
+		p.Shr(p.t, hi, Imm(63))
+		p.Shr(most, most, p.t)
+		p.Add(most, most, Imm(1))
+		p.Shr(most, most, Imm(1))
+		p.If(most, NE, A, p.decline)
+	}
 	// The significand's leading bit, and a carry out of it, add to the exponent field.
 	p.Add(binary, binary, Imm(64+1023-2))
 	p.If(binary, AboveEq, Imm(0x7FD), p.decline)

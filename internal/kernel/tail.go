@@ -25,3 +25,32 @@ func SafeTail(b *Builder, from, end, t Reg) {
 		b.Add(from, from, end)
 	})
 }
+
+// CopyTerminated copies the n bytes at from, and a zero, to the address in to. It
+// reads no page that they do not touch, and writes up to one wide vector more. The
+// stores are whole vectors, so that loads which follow at once need not wait for them.
+func CopyTerminated(b *Builder, to, from, n Reg) {
+	defer b.Scope()()
+	at, end, out, missing := b.Temp(), b.Temp(), b.Temp(), b.Temp()
+	v, beyond := b.Vec(), b.Vec()
+	b.Mov(at, from)
+	b.Add(end, from, n)
+	b.Mov(out, to)
+	next := b.Here()
+	b.Sub(missing, at, end)
+	b.When(missing, LE, Imm(-b.Width), func() {
+		b.VMov(v, At(at, 0))
+		b.VStore(At(out, 0), v)
+		b.Add(at, at, Imm(b.Width))
+		b.Add(out, out, Imm(b.Width))
+		b.Jump(next)
+	})
+	b.When(missing, NE, Imm(0), func() {
+		SafeTail(b, at, end, missing)
+		b.Sub(missing, at, end)
+		b.VMov(v, At(at, 0))
+	})
+	b.VMov(beyond, loadTablesInto(b, end).lanesFrom(missing))
+	b.VAndNot(v, v, beyond)
+	b.VStore(At(out, 0), v)
+}

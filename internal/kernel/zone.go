@@ -52,7 +52,7 @@ type Zones struct {
 	next  int
 }
 
-const zoneSpans = 4
+const zoneSpans = 16
 
 type zoneSpan struct {
 	// key is what is looked up: the address of the location when writing, and
@@ -60,14 +60,14 @@ type zoneSpan struct {
 	key        uint64
 	start, end int64 // seconds since the year 1
 	offset     int64
-	text       [8]byte // "Z" or "+01:00", with its length in the last byte
+	text       uint64 // "Z" or "+01:00", with its length in the last byte
 	loc, local *time.Location
 }
 
 // LearnWritten remembers the zone of t for [FormatTime].
 func (z *Zones) LearnWritten(t time.Time) {
 	if TimeLayoutKnown() {
-		z.add(t, t, "Z07:00", func(*zoneSpan) uint64 { return uint64(uintptr(unsafe.Pointer(t.Location()))) })
+		z.add(t, t, func(*zoneSpan) uint64 { return uint64(uintptr(unsafe.Pointer(t.Location()))) })
 	}
 }
 
@@ -75,16 +75,11 @@ func (z *Zones) LearnWritten(t time.Time) {
 // That is Local while Local has the same offset, so the span is Local's.
 func (z *Zones) LearnParsed(t time.Time) {
 	if TimeLayoutKnown() {
-		z.add(t, t.In(time.Local), "-07:00", func(s *zoneSpan) (key uint64) {
-			for i, c := range s.text[:6] {
-				key |= uint64(c) << (8 * i)
-			}
-			return key
-		})
+		z.add(t, t.In(time.Local), func(s *zoneSpan) uint64 { return spellOffset(s.offset) })
 	}
 }
 
-func (z *Zones) add(t, bounds time.Time, layout string, key func(*zoneSpan) uint64) {
+func (z *Zones) add(t, bounds time.Time, key func(*zoneSpan) uint64) {
 	_, offset := t.Zone()
 	if offset%60 != 0 || offset <= -secondsPerDay || offset >= secondsPerDay || t.Location() == time.UTC {
 		return
@@ -99,6 +94,18 @@ func (z *Zones) add(t, bounds time.Time, layout string, key func(*zoneSpan) uint
 	if !end.IsZero() {
 		s.end = end.Unix() + year1970
 	}
-	s.text[7] = byte(len(t.AppendFormat(s.text[:0], layout)))
+	if s.text = 'Z' | 1<<56; offset != 0 {
+		s.text = spellOffset(s.offset) | 6<<56
+	}
 	s.key = key(s)
+}
+
+// spellOffset returns the word that a load of a text such as "+01:00" gives.
+func spellOffset(seconds int64) uint64 {
+	sign := uint64('+')
+	if seconds < 0 {
+		sign, seconds = '-', -seconds
+	}
+	twoDigits := func(n int64) uint64 { return uint64('0'+n/10) | uint64('0'+n%10)<<8 }
+	return sign | twoDigits(seconds/3600)<<8 | ':'<<24 | twoDigits(seconds/60%60)<<32
 }

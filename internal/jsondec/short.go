@@ -1,0 +1,86 @@
+package jsondec
+
+import (
+	"encoding/json"
+	"strconv"
+	"unsafe"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/plan"
+)
+
+// shortInput is the length up to which Go is done with a scalar before a machine is ready.
+const shortInput = 48
+
+// storeShort decodes a lone plain scalar or an empty container into a target of its own kind, and otherwise
+// reports false, having changed nothing. Many UnmarshalJSON methods start with such a call.
+func storeShort(text []byte, v any, o *Options) bool {
+	if len(text) == 0 || text[0]|0x20 == '{' && len(text) > len("{}") || o.Flags&ShareInput != 0 {
+		return false
+	}
+	pointer, p := pointerNode(v, o.Flags, o.Custom)
+	if p == nil {
+		return false
+	}
+	// p is the address of an n, which makes its conversions safe.
+	switch n := pointer.in().elem; n.kind {
+	case kindBool:
+		if string(text) != "true" && string(text) != "false" {
+			return false
+		}
+		*(*bool)(p) = text[0] == 't'
+	case kindInt, kindUint, kindFloat:
+		return jsonwire.IsNumber(text) && storeNumber(n, p, text)
+	case kindString:
+		if !isPlainString(text) {
+			return false
+		}
+		*(*string)(p) = string(text[1 : len(text)-1])
+	case kindAny:
+		held, ok := PlainScalar(text, o)
+		if !ok || *(*any)(p) != nil {
+			return false
+		}
+		*(*any)(p) = held
+	case kindStruct:
+		return string(text) == "{}"
+	case kindMap:
+		if string(text) != "{}" || n.in().key == nil {
+			return false
+		}
+		n.in().filler.Fill(p, nil, 0)
+	case kindSlice:
+		if string(text) != "[]" {
+			return false
+		}
+		*(*plan.Slice)(p) = plan.Slice{Data: unsafe.Pointer(&plan.Empty)}
+	default:
+		return false
+	}
+	return true
+}
+
+func isPlainString(text []byte) bool {
+	end := len(text) - 1
+	return end > 0 && text[0] == '"' && text[end] == '"' && jsonwire.ASCIIEnd(text, 1) == end
+}
+
+// PlainScalar returns what an any gets for text, if that is a literal, a string of plain
+// ASCII, or a number that needs no more than the usual rule.
+func PlainScalar(text []byte, o *Options) (held any, ok bool) {
+	switch {
+	case isPlainString(text):
+		return string(text[1 : len(text)-1]), true
+	case string(text) == "null":
+		return nil, true
+	case string(text) == "true" || string(text) == "false":
+		return text[0] == 't', true
+	case o.Flags&NumbersAsInt64 != 0 || !jsonwire.IsNumber(text):
+		return nil, false
+	case o.Flags&NumbersAsText != 0:
+		return json.Number(text), true
+	}
+	f, err := strconv.ParseFloat(alloc.AsString(text), 64) // strconv keeps no reference to it
+	return f, err == nil
+}

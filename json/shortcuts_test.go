@@ -1,0 +1,143 @@
+package json_test
+
+import (
+	std "encoding/json"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mach/mach/internal/jsondec"
+	"github.com/mach/mach/internal/jsonenc"
+	"github.com/mach/mach/internal/testkit"
+	"github.com/mach/mach/internal/testkit/random"
+)
+
+// The shapes in this file each have a shortcut beside the general rule.
+
+type (
+	InnerEmbedded  struct{ X, Y int }
+	MiddleEmbedded struct {
+		*InnerEmbedded
+		Z int
+	}
+	twiceEmbedded struct {
+		*MiddleEmbedded
+		W int
+	}
+	askedKelvin struct{ Ask, Kelvin int }
+)
+
+// manyHeldTypes returns more types than an encoder has room to remember, each twice.
+func manyHeldTypes() (values []any) {
+	for n := range 300 {
+		v := reflect.New(reflect.ArrayOf(n%150, reflect.TypeFor[int8]()))
+		values = append(values, v.Interface(), v.Elem().Interface())
+	}
+	return values
+}
+
+func zonedTimes(zones int) (times []time.Time) {
+	for i := range 200 {
+		times = append(times, time.Unix(1e9+int64(i), 0).In(time.FixedZone("", (i%zones-6)*3600)))
+	}
+	return times
+}
+
+func TestShortcutsAgree(t *testing.T) {
+	cases{
+		{"held types", func(t *testing.T) {
+			held := []any{
+				uint8(1), random.Circle{A: 1}, &random.Square{B: "b"}, (*random.Square)(nil), map[int]int{1: 2}, map[int]int(nil),
+				struct{ P *int }{new(3)}, struct{ P *int }{}, struct{}{}, random.JSONInt(4), std.RawMessage(nil), time.Unix(5, 0).UTC(),
+			}
+			checkMarshalPlaced(t, held...)
+			checkMarshal(t, append(append(held, held...), make(chan int)))
+			checkMarshalPlaced[random.Shape](t, nil, random.Circle{A: 1}, &random.Square{A: 2}, (*random.Square)(nil))
+			checkMarshal(t, manyHeldTypes())
+		}},
+		{"raw text", func(t *testing.T) {
+			for _, text := range []string{``, `1`, `-`, `1 `, ` 1`, `1 2`, `"a`, `"\`, `"\u12`, `tru`, `[1,]`, `[[]`, `{ "a" : [ 1 ] }`, "\"\xe2\"", "\"\u2028<\xe2\x80\""} {
+				checkMarshalPlaced(t, std.RawMessage(text))
+			}
+			for _, n := range []int{14, 15, 29, 30, 31, 32, 62, 63, 1000, 4000, 9000, 70000} {
+				checkMarshalPlaced(t, std.RawMessage(`"`+strings.Repeat("<", n)+`"`), std.RawMessage(strings.Repeat("1", n)))
+			}
+		}},
+		{"string in a string", func(t *testing.T) {
+			for _, text := range []string{"", "plain", `"`, "<", "é", "\xff", "\u2028", strings.Repeat("long", 5000)} {
+				checkMarshalPlaced(t, quoted[string]{V: text})
+			}
+		}},
+		{"dense escapes", func(t *testing.T) {
+			for n := range 70 {
+				checkMarshal(t, []string{strings.Repeat("<\n\x01\"", 20)[:n], strings.Repeat("&\t", 40)[:n] + "é\n\n\n", strings.Repeat(">", n) + "\xff"})
+				checkEveryReader(t, `"`+strings.Repeat("a", 3000+n)+"\u2028<\xe2\u2029"+strings.Repeat("\u2028", n)+`"`)
+			}
+		}},
+		{"lone values", func(t *testing.T) {
+			texts := []string{``, `1`, `-0`, `01`, `1.5`, `1e999`, `300`, `true`, `false`, `null`, `"`, `""`, `"a"`, `"a"b"`, `"\n"`, `{}`, `[]`, `{]`, ` 1`}
+			for _, fresh := range []target{
+				zero[bool](), zero[int8](), zero[uint](), zero[float32](), zero[string](), zero[any](), zero[std.Number](), zero[[]byte](),
+				zero[map[string]int](), zero[map[[1]int]int](), zero[struct{ A int }](), zero[random.TextByte](),
+				holding(func() any { return new(5) }), holding(func() []int { return []int{1} }), holding(func() map[int]int { return map[int]int{1: 1} }),
+			} {
+				checkUnmarshal(t, fresh, texts...)
+			}
+		}},
+		{"foreign keys", func(t *testing.T) {
+			long := strings.Repeat("k", 70)
+			for _, key := range []string{"名前", "Aſk", "\u212aelvin", "ª", long, long + "é", long + `\n`, long + "\n", "\xff", strings.Repeat("é", 40000)} {
+				checkUnmarshalPlaced[askedKelvin](t, `{"`+key+`":1,"Ask":2,"`+key+`" : 3}`, `{"`+key+`"}`, `{"`+key)
+			}
+			checkUnmarshalPlaced[struct{ A, Été int }](t, `{"été":1,"名":2}`)
+		}},
+		{"keys with a method", func(t *testing.T) {
+			checkUnmarshalPlaced[map[random.TextKey]random.ValueJSON](t,
+				`{}`, `{"a":1, "\u0062" : [2],"a":3}`, `{"a":1,"`+random.Poison+`":[2],"c":3}`, `{"a":"`+random.Poison+`","b":1}`, `{"a":1,"b"`)
+		}},
+		{"short arrays", func(t *testing.T) {
+			checkUnmarshal(t, holding(func() [][3]string { return [][3]string{{"a", "b", "c"}, {"d", "e", "f"}} }), `[["x"],["y" ]]`, `[["x"],["y"}]`)
+			checkUnmarshal(t, holding(func() [3][3]int16 { return [3][3]int16{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}} }), `[[1],[2,3]]`, `[[1],[2],]`)
+		}},
+		{"embedded pointers", func(t *testing.T) {
+			checkUnmarshalPlaced[twiceEmbedded](t, `{"X":1,"Y":2,"Z":3,"W":4}`, `{"Z":3,"X":1}`, `{"Y":"bad","Z":1}`, `{"X":1,"Y":`)
+		}},
+		{"many zones", func(t *testing.T) {
+			checkMarshal(t, zonedTimes(19))
+			text, _ := std.Marshal(zonedTimes(19))
+			checkUnmarshal(t, zero[[]time.Time](), string(text))
+		}},
+	}.run(t)
+}
+
+func TestShortcutsAreTaken(t *testing.T) {
+	testkit.NeedGenerated(t)
+	const most = 30 // exits for 200 values
+	repeated := func(item string) []byte { return []byte("[" + strings.Repeat(item+",", 199) + item + "]") }
+	zoned, _ := std.Marshal(zonedTimes(12))
+	for _, c := range []struct {
+		text   []byte
+		target any
+	}{
+		{repeated(`""`), new([]string)},
+		{repeated(`{"名前":1}`), new([]askedKelvin)},
+		{repeated(`1.2345678901234567890123`), new([]float64)},
+		{repeated(`[1]`), new([][2]int)},
+		{repeated(`{"V":"text"}`), new([]struct{ V string })},
+		{zoned, new([]time.Time)},
+	} {
+		if tally, err := jsondec.Tally(c.text, c.target); err != nil || tally.Exits > most {
+			t.Errorf("decoding %T: %+v, error %v", c.target, tally, err)
+		}
+	}
+	for _, item := range []any{random.Circle{}, &random.Square{}, std.RawMessage(`{"a": 1}`), quoted[string]{V: "text"}} {
+		list := make([]any, 200)
+		for i := range list {
+			list[i] = item
+		}
+		if tally, err := jsonenc.Tally(list); err != nil || tally.Exits > most {
+			t.Errorf("encoding %T: %+v, error %v", item, tally, err)
+		}
+	}
+}
