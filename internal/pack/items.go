@@ -1,10 +1,8 @@
 package pack
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/limit"
@@ -34,14 +32,6 @@ type Item struct {
 	Extension int8
 	Bits      uint64 // a scalar's value or a container's count
 	Text      []byte // of a string, a binary or an extension
-}
-
-// Timestamp returns the time in a valid MessagePack timestamp.
-func (it *Item) Timestamp() (time.Time, bool) {
-	if it.Class != classExtension || it.Extension != mpTimestamp {
-		return time.Time{}, false
-	}
-	return extensionTime(it.Extension, it.Text)
 }
 
 // Peek reads until the next value is complete, and returns it. It consumes nothing, and
@@ -182,15 +172,8 @@ func (w *ItemWriter) End(c Class) error {
 	if w.Format.sized && uint64(len(w.B)-start) > math.MaxUint32 {
 		return errTooLong
 	}
-	w.B = w.Format.appendEnd(w.B, start, c)
-	return nil
-}
-
-// Time writes a time.
-func (w *ItemWriter) Time(t time.Time) error {
-	if _, offset := t.Zone(); offset != 0 && !w.Format.sized {
-		return errors.New("msgpack cannot hold a time zone: give the time in UTC")
+	if w.B = w.Format.appendEnd(w.B, start, c); w.Format.sized && c == classMap {
+		return w.unlikeTime(start)
 	}
-	w.B, w.key = w.Format.appendTime(w.B, w.key, t), key{}
 	return nil
 }

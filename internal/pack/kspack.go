@@ -206,6 +206,13 @@ const (
 )
 
 func (s kspack) appendTime(b []byte, k key, t time.Time) []byte {
+	if t.IsZero() {
+		return s.appendHead(b, k, head{class: classMap})
+	}
+	return s.appendTimeMembers(b, k, t)
+}
+
+func (s kspack) appendTimeMembers(b []byte, k key, t time.Time) []byte {
 	start, count := len(b), byte(0)
 	b = s.appendHead(b, k, head{class: classMap})
 	countAt := len(b) - ksCountSize
@@ -215,12 +222,10 @@ func (s kspack) appendTime(b []byte, k key, t time.Time) []byte {
 			count++
 		}
 	}
-	if !t.IsZero() {
-		_, offset := t.Zone()
-		member(ksSeconds, t.Unix(), 8)
-		member(ksNanos, int64(t.Nanosecond()), 4)
-		member(ksZone, int64(offset), 4)
-	}
+	_, offset := t.Zone()
+	member(ksSeconds, t.Unix(), 8)
+	member(ksNanos, int64(t.Nanosecond()), 4)
+	member(ksZone, int64(offset), 4)
 	b[countAt] = count
 	return s.appendEnd(b, start, classMap)
 }

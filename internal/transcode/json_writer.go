@@ -28,7 +28,7 @@ type jsonWriter struct {
 	alone bool
 }
 
-func (w *jsonWriter) reset() { w.b = w.b[:0] }
+func (w *jsonWriter) reset(inputSize int) { w.b = emptied(w.b, inputSize) }
 
 func (w *jsonWriter) result() []byte { return w.b[:max(len(w.b)-1, 0)] }
 

@@ -33,16 +33,14 @@ type packWalker struct {
 
 func (w *packWalker) value() error {
 	start := w.Offset()
+	if t, ok := w.Time(); ok {
+		return faultAt(start, w.to.Time(t))
+	}
 	c, err := w.Next(&w.item)
 	if err != nil {
 		return faultAt(start, err)
 	}
 	class := w.item.Class
-	if class == pack.ClassExtension {
-		if t, ok := w.item.Timestamp(); ok && minTime <= t.Unix() && t.Unix() <= maxTime {
-			return faultAt(start, w.to.Time(t))
-		}
-	}
 	if err := w.to.Value(&w.item); err != nil {
 		return faultAt(start, err)
 	} else if class < pack.ClassArray {

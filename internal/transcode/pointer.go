@@ -92,6 +92,9 @@ func (w *packWalker) seek(p Pointer) (int, error) {
 	}
 	for taken, step := range p {
 		r, start := w.ItemReader, w.Offset()
+		if _, isTime := r.Time(); isTime {
+			return taken, nil
+		}
 		c, err := r.Next(&w.item)
 		if err != nil || w.item.Class < pack.ClassArray {
 			return taken, faultAt(start, err)

@@ -139,13 +139,13 @@ func (c *converter) messageOf(value []byte) (protoreflect.Message, error) {
 	case Protobuf:
 		return c.decode(value, c.Schema.message)
 	case JSON:
-		return c.Schema.parse(&c.tree, value)
+		return c.Schema.parse(&c.tree, value, false)
 	}
-	c.text.reset()
+	c.text.reset(len(value))
 	if err := c.walk(value, &c.text); err != nil {
 		return nil, err
 	}
-	m, err := c.Schema.parse(&c.tree, c.text.result())
+	m, err := c.Schema.parse(&c.tree, c.text.result(), true)
 	return m, withoutOffset(err)
 }
 

@@ -3,6 +3,7 @@ package transcode
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"unicode/utf8"
@@ -15,18 +16,47 @@ import (
 )
 
 // parse returns the message that a valid text stands for. It may overwrite parts of the text.
-func (s *Schema) parse(tree *jsonTree, text []byte) (protoreflect.Message, error) {
+// If the text was made from another format, no tag in it is a key that the user wrote.
+func (s *Schema) parse(tree *jsonTree, text []byte, made bool) (protoreflect.Message, error) {
 	if err := tree.index(text); err != nil {
 		return nil, err
 	}
 	if err := (preparer{tree, s}).message(0, s.message.Descriptor()); err != nil {
 		return nil, err
 	}
+	for at := 0; made && at < len(tree.tokens); at++ {
+		if err := tree.checkUntagged(at); err != nil {
+			return nil, err
+		}
+	}
 	m := s.message.New()
 	if err := (protojson.UnmarshalOptions{Resolver: s.types}).Unmarshal(text, m.Interface()); err != nil {
+		for at := range tree.tokens { // it may take half of a surrogate pair for the end of the text
+			if tree.first(at) != '"' {
+				continue
+			} else if _, err := tree.unquote(at, &tree.valueScratch); err != nil {
+				return nil, tree.fault(at, err)
+			}
+		}
 		return nil, locateInJSON(text, withoutPrefix(err))
 	}
 	return m, nil
+}
+
+// checkUntagged refuses an object with a tag that no field has taken off, and that a map or a
+// Struct would take for a key.
+func (t *jsonTree) checkUntagged(at int) error {
+	if !t.tokens[at].Opens() || t.first(at) != '{' {
+		return nil
+	} else if tag := t.soleKey(at); isTag(tag) || string(tag) == floatTag {
+		return t.fault(at, fmt.Errorf("the field cannot hold this %s", tag))
+	}
+	for value := range t.values(at) {
+		if hasKeyPrefix(t.raw(value - 1)[1:]) {
+			return t.fault(value-1, errors.New("the key must be a string"))
+		}
+	}
+	return nil
 }
 
 var lineAndColumn = regexp.MustCompile(`(?s)^(?:syntax error )?\(line (\d+):(\d+)\): (.*)`)
@@ -111,8 +141,6 @@ func (p preparer) fieldOf(md protoreflect.MessageDescriptor, key string) protore
 func (p preparer) choice(at int) error {
 	if c := p.first(at); c == '-' || c-'0' <= 9 {
 		return p.float(at, 64)
-	} else if string(p.soleKey(at)) == floatTag {
-		return p.fault(at, errors.New("a "+valueName+" cannot hold NaN or an infinity"))
 	}
 	for value := range p.values(at) {
 		if err := p.choice(value); err != nil {

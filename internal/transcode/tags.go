@@ -17,15 +17,12 @@ const (
 	binaryTag    = "$binary" // base64
 	timeTag      = "$time"   // RFC 3339
 	extensionTag = "$ext"    // the code, a colon and base64
-	// floatTag holds NaN or an infinity on its way to Protobuf, and is never read from a file.
+	// floatTag holds NaN or an infinity on its way from another binary format to Protobuf.
 	floatTag = "$float"
 )
 
 // keyPrefix is followed by the JSON form of a key that is not a string.
 const keyPrefix = "$key:"
-
-// The Unix times of the years 0 to 9999, which are all that RFC 3339 can spell.
-const minTime, maxTime = -62167219200, 253402300799
 
 func isTag(key []byte) bool {
 	return string(key) == binaryTag || string(key) == timeTag || string(key) == extensionTag

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/pack"
 )
@@ -134,12 +135,21 @@ func (c *converter) convert(value []byte) error {
 	case Protobuf:
 		return c.toProtobuf(value)
 	}
-	c.packed.B = c.packed.B[:0]
+	c.packed.B = emptied(c.packed.B, len(value))
 	if err := c.walk(value, &c.packed); err != nil {
 		return err
 	}
 	_, err := c.out.Write(c.packed.B)
 	return err
+}
+
+// emptied returns an empty buffer that most outputs for an input of that size fit in. Room that
+// is not written to costs no memory, whereas growing in steps leaves several copies behind.
+func emptied(buffer []byte, inputSize int) []byte {
+	if room := max(inputSize+inputSize/2, inputSize); cap(buffer) < room {
+		return alloc.Uncleared(room)[:0]
+	}
+	return buffer[:0]
 }
 
 func (c *converter) walk(value []byte, to sink) error {
@@ -162,7 +172,7 @@ func (c *converter) toJSON(value []byte) error {
 		return c.printer.print(part)
 	}
 	taken, err := 0, error(nil)
-	c.text.reset()
+	c.text.reset(len(value))
 	if c.From == Protobuf {
 		err = c.walk(value, &c.text)
 	} else { // what the pointer passes over need not suit JSON
