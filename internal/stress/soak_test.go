@@ -272,7 +272,7 @@ func (s *soaker) useNewType(sp specimen) (check, error) {
 }
 
 func (s *soaker) layOut(sp specimen) (check, error) {
-	if sp.Name() != "json" {
+	if !isJSON(sp.format) {
 		return nil, nil
 	}
 	s.calls += 4
@@ -283,7 +283,7 @@ func (s *soaker) layOut(sp specimen) (check, error) {
 }
 
 func (s *soaker) editTree(sp specimen) (check, error) {
-	if sp.Name() != "json" {
+	if !isJSON(sp.format) {
 		return nil, nil
 	}
 	s.calls += 4
