@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"sync"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/gobguard"
 	"github.com/mach/mach/internal/panics"
 	"github.com/mach/mach/internal/plan"
@@ -71,10 +71,10 @@ func (e *messageEncoder) Write(frame []byte) (int, error) {
 			e.preamble = append(e.preamble, frame...)
 			return len(frame), nil
 		}
-		e.out = append(slices.Grow(e.out, len(e.preamble)+len(frame)), e.preamble...)
+		e.out = append(alloc.Grow(e.out, len(e.preamble)+len(frame)), e.preamble...)
 		e.started = true
 	}
-	e.out = append(e.out, frame...)
+	e.out = alloc.Append(e.out, frame)
 	return len(frame), nil
 }
 

@@ -82,23 +82,3 @@ func (b *Buffer) shrink() {
 
 // AppendTo appends the output to dst with at most one allocation.
 func (b *Buffer) AppendTo(dst []byte) []byte { return Append(dst, b.B) }
-
-// Append appends text to dst with at most one allocation.
-func Append(dst, text []byte) []byte {
-	if dst == nil && len(text) <= copyPiece {
-		clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
-		copy(clone, text)
-		return clone
-	} else if len(text) <= copyPiece {
-		return append(dst, text...)
-	}
-	size := len(dst) + len(text)
-	if size > cap(dst) {
-		grown := Uncleared(size + len(dst)/4)
-		clear(grown[size:cap(grown)])
-		Copy(grown[:len(dst)], dst)
-		dst = grown[:len(dst)]
-	}
-	Copy(dst[len(dst):size], text)
-	return dst[:size]
-}

@@ -79,8 +79,8 @@ func (c *Class) view(header *plan.Slice, p unsafe.Pointer, n int) reflect.Value 
 
 // allocate returns kept, zeroed memory for at least n values.
 func (a *Arena) allocate(c *Class, n int) (p unsafe.Pointer, capacity int) {
-	if size := uintptr(n) * c.Bytes; c.Pointers == nil && size <= ChunkSize {
-		// To the collector, all types without pointers are the same.
+	if size := uintptr(n) * c.Bytes; c.Pointers == nil && (size <= ChunkSize || size > copyPiece) {
+		// To the collector, all types without pointers are the same. Grow would clear them in one piece.
 		p, capacity = makeSlice[uint64](int(size+7)/8), n
 	} else if c.native != nil && size <= ChunkSize {
 		p, capacity = c.native(n), n

@@ -42,7 +42,7 @@ func (b *Buffer) Take(kind unsafe.Pointer) []byte {
 	switch steady := r.kind == kind && max(len(text)-r.size, r.size-len(text)) <= r.size/32; {
 	case steady && wasDirect:
 		r.size, r.calls, r.direct = len(text), steadyCalls, 0
-		clear(text[len(text):cap(text)])
+		clearSpare(text)
 		return text
 	case steady:
 		*r = repetition{kind, len(text), r.calls + 1, 0}

@@ -16,8 +16,6 @@ const (
 	ownText = ChunkSize / 8
 	// clearedChunk is the size up to which clearing costs less than avoiding it.
 	clearedChunk = 256
-	// copyPiece bounds a copy, during which the goroutine cannot be preempted.
-	copyPiece = 512 << 10
 )
 
 // NewChunk replaces the text chunk by one with room for at least need bytes.
@@ -83,21 +81,6 @@ func Uncleared(n int) []byte {
 	b.Grow(n)
 	return unsafe.Slice(unsafe.StringData(b.String()), b.Cap())[:0]
 }
-
-// Copy copies src to a dst of at least its length, in pieces short enough not to
-// hold up a stop of the world.
-func Copy(dst, src []byte) {
-	for len(src) > copyPiece {
-		copyOnePiece(dst, src)
-		dst, src = dst[copyPiece:], src[copyPiece:]
-	}
-	copy(dst, src)
-}
-
-// copyOnePiece is a call of its own because its stack check lets the goroutine be preempted.
-//
-//go:noinline
-func copyOnePiece(dst, src []byte) { copy(dst, src[:copyPiece]) }
 
 // ExpectsText reports whether the previous call that had a chunk used it.
 func (a *Arena) ExpectsText() bool { return a.text.last > 0 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/limit"
 )
 
@@ -113,7 +113,7 @@ func (c *cursor) nextFrame() int {
 // require makes Data hold size bytes from the position on. It grows with the
 // bytes that arrive, whatever size claims.
 func (c *cursor) require(at int, size uint64) {
-	const firstRead = 512
+	const firstRead, longestRead = 512, 512 << 10 // a read from memory is one copy, which cannot be preempted
 	if c.MaxSize > 0 && size > uint64(c.MaxSize-at) {
 		panic(refusal{limit.SizeError(format, c.MaxSize)})
 	}
@@ -122,8 +122,10 @@ func (c *cursor) require(at int, size uint64) {
 		if c.More != nil {
 			have := len(c.Data)
 			want := int(min(size-uint64(have-at), uint64(max(have, cap(c.Data)-have, firstRead))))
-			c.Data = slices.Grow(c.Data, want)
-			want, err = io.ReadFull(c.More, c.Data[have:have+want])
+			if have == cap(c.Data) {
+				c.Data = alloc.Grow(c.Data, want)
+			}
+			want, err = io.ReadFull(c.More, c.Data[have:have+min(want, cap(c.Data)-have, longestRead)])
 			c.Data = c.Data[:have+want]
 		}
 		switch {

@@ -79,6 +79,7 @@ func appendTokens(tokens []Token, text []byte) []Token {
 	open := 0 // until it is closed, a bracket's tail is the index of the one around it
 	for i := jsonwire.SkipSpace(text, 0); i < len(text); i = jsonwire.SkipSpace(text, i) {
 		start, end := uint32(i), i+1
+		tokens = alloc.Grow(tokens, 1)
 		switch c := text[i]; c {
 		case ',', ':':
 		case '[', '{':

@@ -196,7 +196,7 @@ func (d *machine) serveUnknown(s *site) bool {
 			return false
 		case !declared && s.message != nil && !d.has(DiscardUnknown):
 			unknown := (*[]byte)(d.base(s.message.Unknown))
-			*unknown = alloc.Append(protowire.AppendTag(*unknown, number, wire), rest[tagSize:tagSize+n])
+			*unknown = alloc.Append(protowire.AppendTag(alloc.Grow(*unknown, tagSize+n), number, wire), rest[tagSize:tagSize+n])
 		}
 		rest = rest[tagSize+n:]
 	}

@@ -50,6 +50,7 @@ var encodingEntries = []entry{
 var decodingEntries = []entry{
 	{"Unmarshal", nil, func(d document) error { return d.Unmarshal(d.data, newLike(d.target)) }},
 	{"Decoder", hasStreams, func(d document) error { return d.read(d.stream(), newLike(d.target)) }},
+	{"trickle", hasStreams, func(d document) error { return d.read(trickle{d.stream()}, newLike(d.target)) }},
 	{"any", describesItself, func(d document) error { return d.Unmarshal(d.data, new(any)) }},
 	{"skip", nil, func(d document) error {
 		if d.messages {
@@ -97,6 +98,7 @@ var decodingEntries = []entry{
 		return err
 	}},
 	{"ast.Node.Set", isJSON, editBulk},
+	{"ast.Edits", isJSON, editEveryItem},
 }
 
 var entries = append(encodingEntries[:len(encodingEntries):len(encodingEntries)], decodingEntries...)
@@ -108,6 +110,11 @@ func (d document) stream() io.Reader {
 	}
 	return bytes.NewReader(d.data)
 }
+
+// trickle reads a little at a time, as from a slow connection.
+type trickle struct{ io.Reader }
+
+func (t trickle) Read(room []byte) (int, error) { return t.Reader.Read(room[:min(len(room), 100)]) }
 
 // visit reads every value of a tree, and finds each item again by its key or index.
 func visit(n ast.Node) {
@@ -133,6 +140,32 @@ func editBulk(d document) error {
 		path = ast.Path{"Bulk", "added"}
 	}
 	return errors.Join(err, root.Set(3, path...), root.Clone().Err())
+}
+
+// editEveryItem finds and replaces up to 100,000 items of the bulk, each by a path of its own.
+func editEveryItem(d document) error {
+	const most = 100_000
+	root, err := ast.Parse(d.data)
+	var paths []ast.Path
+	for key := range root.Get("Bulk").Members() {
+		// An edit concerns every member with its key.
+		if len(paths) == most || len(paths) > 0 && paths[0][1] == key {
+			break
+		}
+		paths = append(paths, ast.Path{"Bulk", key})
+	}
+	for i := range root.Get("Bulk").Elements() {
+		if len(paths) == most {
+			break
+		}
+		paths = append(paths, ast.Path{"Bulk", i})
+	}
+	var edits ast.Edits
+	for _, path := range paths {
+		edits.Set(0, path...)
+		err = errors.Join(err, root.Set(0, path...))
+	}
+	return errors.Join(err, errorOf(ast.GetMany(d.data, paths...)), errorOf(edits.Apply(d.data)))
 }
 
 // eachEntry runs test for each entry that suits a format.

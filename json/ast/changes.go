@@ -3,7 +3,6 @@ package ast
 import (
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonwire"
@@ -134,7 +133,7 @@ func (n Node) open() *list {
 	for at := n.at + 1; at < end; at = t.after(at) {
 		next := new(item)
 		if l.byKey != nil {
-			next.key = strings.Clone(t.key(at, &scratch))
+			next.key = cloned(t.key(at, &scratch))
 			at++
 		}
 		next.value, next.before = t.node(at), t.text[pos:t.tokens[at].Offset()]
@@ -161,7 +160,7 @@ func (l *list) find(next step) *item {
 }
 
 func (l *list) insert(index int, added *item) {
-	l.items = slices.Insert(l.items, index, added)
+	l.items = slices.Insert(alloc.Grow(l.items, 1), index, added)
 	if first := l.byKey[added.key]; first != nil {
 		added.repeat, first.repeat = first.repeat, added
 	} else if l.byKey != nil {
@@ -181,7 +180,13 @@ func (l *list) remove(next step) {
 	}
 	delete(l.byKey, next.Key)
 	if 2*l.removed > len(l.items) { // in a copy, since a loop may be going over the items
-		l.items, l.removed = slices.DeleteFunc(slices.Clone(l.items), func(m *item) bool { return m.removed }), 0
+		kept := make([]*item, 0, len(l.items)-l.removed)
+		for _, member := range l.items {
+			if !member.removed {
+				kept = append(kept, member)
+			}
+		}
+		l.items, l.removed = kept, 0
 	}
 }
 
@@ -194,7 +199,7 @@ func (n Node) appendTo(dst []byte) []byte {
 		dst = alloc.Append(make([]byte, 0, len(n.text)+len(dst)*5/4+roomForEdits), dst)
 	}
 	if l := n.list(); l != nil {
-		return append(l.appendTo(append(dst, n.text[0])), n.text[len(n.text)-1])
+		return appendText(l.appendTo(append(dst, n.text[0])), n.text[len(n.text)-1:])
 	}
 	t := n.tree
 	copied, end := t.tokens[n.at].Offset(), t.after(n.at)
@@ -210,13 +215,15 @@ const roomForEdits = 64
 
 func appendText(dst []byte, text string) []byte { return alloc.Append(dst, alloc.AsBytes(text)) }
 
+func cloned(text string) string { return alloc.AsString(appendText(nil, text)) }
+
 func (l *list) appendTo(dst []byte) []byte {
 	comma := ""
 	for _, next := range l.items {
 		if !next.removed {
-			dst = append(append(dst, comma...), next.before...)
-			dst, comma = append(next.value.appendTo(dst), next.after...), ","
+			dst = appendText(appendText(dst, comma), next.before)
+			dst, comma = appendText(next.value.appendTo(dst), next.after), ","
 		}
 	}
-	return append(dst, l.padding...)
+	return appendText(dst, l.padding)
 }

@@ -40,11 +40,14 @@ func (n Node) members(yield func(string, Node) bool) {
 		if !token.Plain() {
 			key = t.key(at, &scratch)
 		}
-		if len(key) > cap(chunk)-len(chunk) {
-			chunk = make([]byte, 0, max(len(key), t.keyBytes(at, end)))
+		switch {
+		case len(key) > keyChunk:
+			chunk = appendText(nil, key)
+		case len(key) > cap(chunk)-len(chunk):
+			chunk = append(make([]byte, 0, max(len(key), t.keyBytes(at, end))), key...)
+		default: // after the previous key, whose bytes never change
+			chunk = append(chunk[len(chunk):], key...)
 		}
-		// Later keys go after this one, so its bytes never change.
-		chunk = append(chunk[len(chunk):], key...)
 		if !yield(alloc.AsString(chunk), t.node(at+1)) {
 			return
 		}

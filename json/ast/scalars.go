@@ -100,7 +100,7 @@ func (n Node) stringValue() (string, bool) {
 		return "", false
 	}
 	if n.tree != nil && n.tree.tokens[n.at].Plain() {
-		return alloc.AsString(alloc.Append(nil, alloc.AsBytes(n.text[1:len(n.text)-1]))), true
+		return cloned(n.text[1 : len(n.text)-1]), true
 	}
 	if len(n.text) > shortString { // worth the set-up of the decoder
 		var text string

@@ -64,7 +64,7 @@ func (s *splicer) copyTo(pos int) {
 	}
 	if pos > s.copied {
 		n := len(s.out)
-		s.out = slices.Grow(s.out, pos-s.copied)[:n+pos-s.copied]
+		s.out = alloc.Grow(s.out, pos-s.copied)[:n+pos-s.copied]
 		alloc.Copy(s.out[n:], s.Data[s.copied:pos])
 		s.copied = pos
 	}

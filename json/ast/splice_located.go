@@ -3,6 +3,7 @@ package ast
 import (
 	"math/bits"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonseek"
 )
 
@@ -23,7 +24,7 @@ func (s *splicer) located(pos int, group []route) int {
 			s.dropItem(int(p.Start), int(p.End))
 		default:
 			s.drop(int(p.Value), int(p.End))
-			s.out = append(s.out, s.value(r)...)
+			s.out = alloc.Append(s.out, s.value(r))
 		}
 	}
 	if !ok {

@@ -1,7 +1,6 @@
 package ast
 
 import (
-	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -196,7 +195,7 @@ func (t *tree) memberTable(object int) map[string]int32 {
 	for at, end := object+1, t.closer(object); at < end; at = t.after(at + 1) {
 		key := t.key(at, &scratch)
 		if !t.tokens[at].Plain() {
-			key = strings.Clone(key)
+			key = cloned(key)
 		}
 		if members[key] == noToken {
 			members[key] = int32(at + 1)
@@ -207,7 +206,7 @@ func (t *tree) memberTable(object int) map[string]int32 {
 
 func (t *tree) elementTable(array int) (elements []int32) {
 	for at, end := array+1, t.closer(array); at < end; at = t.after(at) {
-		elements = append(elements, int32(at))
+		elements = append(alloc.Grow(elements, 1), int32(at))
 	}
 	return elements
 }

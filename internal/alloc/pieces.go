@@ -1,0 +1,102 @@
+package alloc
+
+import (
+	"bytes"
+	"slices"
+	"unsafe"
+)
+
+// A goroutine cannot be preempted within copy, clear or append, and so holds up a stop
+// of the world. This file has their counterparts for slices of any size.
+
+// copyPiece is how many bytes are copied or cleared at a time.
+const copyPiece = 512 << 10
+
+// perPiece returns how many values of type T make a piece.
+func perPiece[T any]() int {
+	var value T
+	return max(1, copyPiece/max(1, int(unsafe.Sizeof(value))))
+}
+
+// Copy copies src to a dst of at least its length.
+func Copy[T any](dst, src []T) {
+	for n := perPiece[T](); len(src) > n; dst, src = dst[n:], src[n:] {
+		copyOnePiece(dst, src[:n])
+	}
+	copy(dst, src)
+}
+
+// clearSpare clears the spare capacity of b.
+func clearSpare(b []byte) {
+	for b = b[len(b):cap(b)]; len(b) > copyPiece; b = b[copyPiece:] {
+		clearOnePiece(b[:copyPiece])
+	}
+	clear(b)
+}
+
+// copyOnePiece is a call of its own because its stack check lets the goroutine be preempted.
+//
+//go:noinline
+func copyOnePiece[T any](dst, src []T) { copy(dst, src) }
+
+// clearOnePiece is a call for the same reason.
+//
+//go:noinline
+func clearOnePiece(b []byte) { clear(b) }
+
+// Grow is like [slices.Grow].
+func Grow[T any](s []T, n int) []T {
+	if n > cap(s)-len(s) {
+		s = grow(s, n)
+	}
+	return s
+}
+
+func grow[T any](s []T, n int) []T {
+	if len(s)+n <= perPiece[T]() {
+		return slices.Grow(s, n)
+	}
+	grown := make([]T, len(s), len(s)+max(n, len(s)/2)) // unlike append, make clears in pieces
+	Copy(grown, s)
+	return grown
+}
+
+// Append appends text to dst with at most one allocation.
+func Append(dst, text []byte) []byte {
+	size := len(dst) + len(text)
+	switch {
+	case dst == nil && size <= copyPiece:
+		clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
+		copy(clone, text)
+		return clone
+	case size <= copyPiece:
+		return append(dst, text...)
+	case size > cap(dst):
+		grown := Uncleared(size + len(dst)/4)
+		clearSpare(grown[:size])
+		Copy(grown[:len(dst)], dst)
+		dst = grown[:len(dst)]
+	}
+	Copy(dst[len(dst):size], text)
+	return dst[:size]
+}
+
+// GrowBuffer is like [bytes.Buffer.Grow].
+func GrowBuffer(b *bytes.Buffer, n int) {
+	// Up to half its capacity, a buffer makes room without allocating.
+	if n > b.Available() && b.Len()+n > max(copyPiece, b.Cap()/2) {
+		*b = *bytes.NewBuffer(grow(b.Bytes(), n))
+	}
+	b.Grow(n)
+}
+
+// Write is like [bytes.Buffer.Write].
+func Write(b *bytes.Buffer, text []byte) {
+	if len(text) > b.Available() {
+		GrowBuffer(b, len(text))
+	}
+	for ; len(text) > copyPiece; text = text[copyPiece:] {
+		b.Write(text[:copyPiece])
+	}
+	b.Write(text)
+}

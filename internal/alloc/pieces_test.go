@@ -1,0 +1,38 @@
+package alloc
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestPiecesAgreeWithOneCopy(t *testing.T) {
+	sizes := []int{0, 1, copyPiece - 1, copyPiece, copyPiece + 1, 2*copyPiece + 7}
+	noise := make([]byte, 2*slices.Max(sizes))
+	if _, err := rand.NewChaCha8([32]byte{}).Read(noise); err != nil {
+		t.Fatal(err)
+	}
+	for _, held := range sizes {
+		for _, added := range sizes {
+			for _, spare := range []int{0, added} {
+				want, text := noise[:held+added], noise[held:held+added]
+				start := func() []byte { return append(make([]byte, 0, held+spare), noise[:held]...) }
+
+				appended, grown, buffer := Append(start(), text), Grow(start(), added), bytes.NewBuffer(start())
+				read := len(buffer.Next(held / 2))
+				Write(buffer, text)
+				for name, right := range map[string]bool{
+					"Append":         bytes.Equal(appended, want),
+					"spare capacity": len(bytes.Trim(appended[len(appended):cap(appended)], "\x00")) == 0,
+					"Grow":           bytes.Equal(grown, noise[:held]) && cap(grown) >= held+added,
+					"Write":          bytes.Equal(buffer.Bytes(), want[read:]),
+				} {
+					if !right {
+						t.Errorf("%s is wrong for %d bytes with room for %d, and %d more", name, held, spare, added)
+					}
+				}
+			}
+		}
+	}
+}
