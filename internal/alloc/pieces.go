@@ -6,8 +6,8 @@ import (
 	"unsafe"
 )
 
-// A goroutine cannot be preempted within copy, clear or append, and so holds up a stop
-// of the world. This file has their counterparts for slices of any size.
+// A goroutine cannot be preempted within copy, clear, append or a search in assembly,
+// and so holds up a stop of the world. This file has their counterparts for any size.
 
 // copyPiece is how many bytes are copied or cleared at a time.
 const copyPiece = 512 << 10
@@ -34,15 +34,27 @@ func clearSpare(b []byte) {
 	clear(b)
 }
 
-// copyOnePiece is a call of its own because its stack check lets the goroutine be preempted.
-//
+// Each of the next three is a call of its own because its stack check lets the goroutine
+// be preempted. A signal cannot do that, as it seldom arrives between two pieces.
+
 //go:noinline
 func copyOnePiece[T any](dst, src []T) { copy(dst, src) }
 
-// clearOnePiece is a call for the same reason.
-//
 //go:noinline
 func clearOnePiece(b []byte) { clear(b) }
+
+//go:noinline
+func searchOnePiece(b []byte, c byte) int { return bytes.IndexByte(b, c) }
+
+// IndexByte is like [bytes.IndexByte].
+func IndexByte(text []byte, c byte) int {
+	for from := 0; from < len(text); from += copyPiece {
+		if i := searchOnePiece(text[from:min(from+copyPiece, len(text))], c); i >= 0 {
+			return from + i
+		}
+	}
+	return -1
+}
 
 // Grow is like [slices.Grow].
 func Grow[T any](s []T, n int) []T {

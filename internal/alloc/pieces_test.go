@@ -14,6 +14,9 @@ func TestPiecesAgreeWithOneCopy(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, held := range sizes {
+		if text := make([]byte, held); IndexByte(text, 1) != -1 || IndexByte(append(text, 1, 1), 1) != held {
+			t.Errorf("IndexByte is wrong after %d other bytes", held)
+		}
 		for _, added := range sizes {
 			for _, spare := range []int{0, added} {
 				want, text := noise[:held+added], noise[held:held+added]

@@ -4,10 +4,10 @@
 package jsonseek
 
 import (
-	"bytes"
 	"encoding/binary"
 	"unsafe"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonscan"
@@ -260,11 +260,9 @@ var endsWord = func() (table [256]bool) {
 // stringEnd moves from within a string, but not within an escape, to just past it.
 func stringEnd(data []byte, start int) int {
 	for pos := start; pos < len(data); {
-		piece := data[pos:min(len(data), pos+stride)]
-		n := bytes.IndexByte(piece, '"')
+		n := alloc.IndexByte(data[pos:], '"')
 		if n < 0 {
-			pos += len(piece)
-			continue
+			break
 		}
 		pos += n
 		run := pos

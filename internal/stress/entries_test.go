@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -76,6 +77,10 @@ var decodingEntries = []entry{
 		}
 		return err
 	}},
+}
+
+// textEntries take any JSON text, and need no type.
+var textEntries = []entry{
 	{"Valid", isJSON, func(d document) error {
 		if !json.Valid(d.data) {
 			return errors.New("not valid")
@@ -100,8 +105,6 @@ var decodingEntries = []entry{
 	{"ast.Node.Set", isJSON, editBulk},
 	{"ast.Edits", isJSON, editEveryItem},
 }
-
-var entries = append(encodingEntries[:len(encodingEntries):len(encodingEntries)], decodingEntries...)
 
 // stream returns the data as an encoder would have written it.
 func (d document) stream() io.Reader {
@@ -168,11 +171,17 @@ func editEveryItem(d document) error {
 	return errors.Join(err, errorOf(ast.GetMany(d.data, paths...)), errorOf(edits.Apply(d.data)))
 }
 
+func suited(entries []entry, f format) []entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.suits != nil && !e.suits(f) })
+}
+
+func entriesFor(f format) []entry {
+	return suited(slices.Concat(encodingEntries, decodingEntries, textEntries), f)
+}
+
 // eachEntry runs test for each entry that suits a format.
 func eachEntry[T interface{ Run(string, func(T)) bool }](t T, f format, test func(T, entry)) {
-	for _, e := range entries {
-		if e.suits == nil || e.suits(f) {
-			t.Run(e.name, func(t T) { test(t, e) })
-		}
+	for _, e := range entriesFor(f) {
+		t.Run(e.name, func(t T) { test(t, e) })
 	}
 }

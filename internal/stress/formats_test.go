@@ -1,6 +1,7 @@
 package stress
 
 import (
+	"fmt"
 	"io"
 	"reflect"
 	"testing"
@@ -90,4 +91,18 @@ func difference(got, want any) string {
 		return ""
 	}
 	return testkit.Diff(got, want)
+}
+
+func (f format) roundTrip(values ...any) error {
+	for _, want := range values {
+		got := newLike(want)
+		data, err := f.Marshal(want)
+		if err == nil {
+			err = f.Unmarshal(data, got)
+		}
+		if diff := difference(got, want); err != nil || diff != "" {
+			return fmt.Errorf("%s: error %v; %s", f.Name(), err, diff)
+		}
+	}
+	return nil
 }

@@ -44,10 +44,10 @@ func TestMemoryGrowsLinearly(t *testing.T) {
 	})
 }
 
-// fastest returns the shortest time of a few calls, in nanoseconds.
-func fastest(b *testing.B, call func() error) float64 {
+// fastest returns the shortest time of some calls, in nanoseconds.
+func fastest(b *testing.B, calls int, call func() error) float64 {
 	best := time.Duration(1<<63 - 1)
-	for range 3 {
+	for range calls {
 		start := time.Now()
 		if err := call(); err != nil {
 			b.Fatal(err)
@@ -65,7 +65,7 @@ func BenchmarkGrowth(b *testing.B) {
 		eachEntry(b, f, func(b *testing.B, e entry) {
 			for b.Loop() {
 				for scale, d := range documents {
-					b.ReportMetric(fastest(b, func() error { return e.call(d) })/float64(len(d.data)), "ns/B-"+scale)
+					b.ReportMetric(fastest(b, 3, func() error { return e.call(d) })/float64(len(d.data)), "ns/B-"+scale)
 				}
 			}
 		})

@@ -65,13 +65,8 @@ func callEveryFormat() error {
 		if f.messages {
 			want = newUser(7)
 		}
-		got := newLike(want)
-		data, err := f.Marshal(want)
-		if err == nil {
-			err = f.Unmarshal(data, got)
-		}
-		if diff := difference(got, want); err != nil || diff != "" {
-			return fmt.Errorf("%s within a method: error %v; %s", f.Name(), err, diff)
+		if err := f.roundTrip(want); err != nil {
+			return fmt.Errorf("within a method: %w", err)
 		}
 	}
 	return nil

@@ -2,8 +2,8 @@ package testkit
 
 import "testing"
 
-// Fence is read-only memory between two unreadable pages. Writing to it, or
-// reading a byte beyond it, kills the process.
+// Fence is memory between two unreadable pages. Touching a byte beyond it, or
+// writing to a read-only copy in it, kills the process.
 type Fence struct {
 	t     testing.TB
 	pages []byte
@@ -21,6 +21,17 @@ func (f *Fence) AtEnd(data []byte) []byte {
 // AtStart returns a read-only copy of data that begins just after an unreadable
 // page. It is valid until the next call.
 func (f *Fence) AtStart(data []byte) []byte { return f.place(data, 0) }
+
+// Room returns writable copies of data, which must not be empty: one just after an
+// unreadable page and one just before another. They are valid until the next call, and
+// overlap if the fence is not twice as long as data.
+func (f *Fence) Room(data []byte) (atStart, atEnd []byte) {
+	f.setWritable(true)
+	atStart, atEnd = f.pages[:len(data):len(data)], f.pages[len(f.pages)-len(data):]
+	copy(atStart, data)
+	copy(atEnd, data)
+	return atStart, atEnd
+}
 
 func (f *Fence) place(data []byte, offset int) []byte {
 	end := offset + len(data)

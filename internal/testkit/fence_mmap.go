@@ -22,7 +22,7 @@ func NewFence(t testing.TB, size int) *Fence {
 			t.Errorf("unmapping a fence: %v", err)
 		}
 	})
-	f := &Fence{t, all[page : page+size]}
+	f := &Fence{t, all[page : page+size : page+size]}
 	f.setWritable(false)
 	return f
 }
