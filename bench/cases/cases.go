@@ -10,6 +10,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 )
 
 // Named is the data of a case. It is loaded when needed, so that it does not
@@ -27,6 +29,32 @@ type Specimen struct {
 	Value  any    // a pointer, unless the case is about passing a value
 	JSON   []byte // the text to decode
 	Target Target
+
+	Schema *Specimen  // the same data as a Protobuf message, if there is a schema
+	Wire   []byte     // in a Schema, the bytes to decode
+	Sent   any        // what a binary format's sender encoded, if that is not Value
+	Rest   []Specimen // further messages of the same type, which one call also handles
+}
+
+// Messages returns s and the rest.
+func (s Specimen) Messages() []Specimen { return append([]Specimen{s}, s.Rest...) }
+
+// Together is the inverse of Messages.
+func Together(messages []Specimen) Specimen {
+	s := messages[0]
+	s.Rest = messages[1:]
+	return s
+}
+
+// Of returns the specimen of the value that pointer points to, with compact text.
+func Of(pointer any) (Specimen, error) {
+	text, err := json.Marshal(pointer)
+	return Specimen{Value: pointer, JSON: text, Target: ZeroedOf(reflect.TypeOf(pointer).Elem())}, err
+}
+
+// Loaded returns a case whose specimen already exists.
+func Loaded(name string, s Specimen) Case {
+	return Case{name, func() (Specimen, error) { return s, nil }}
 }
 
 // A Target makes a destination to decode into, and a function that readies it
@@ -40,6 +68,19 @@ func Zeroed[T any]() (pointer any, reset func()) {
 		var zero T
 		*p = zero
 	}
+}
+
+// ZeroedOf is Zeroed for a type that is made at run time.
+func ZeroedOf(t reflect.Type) Target {
+	return func() (any, func()) {
+		p := reflect.New(t)
+		return p.Interface(), p.Elem().SetZero
+	}
+}
+
+// Pick returns the cases of list that have one of the names.
+func Pick(list []Case, names ...string) []Case {
+	return slices.DeleteFunc(slices.Clone(list), func(c Case) bool { return !slices.Contains(names, c.Name) })
 }
 
 // Testdata is the directory of the public test files.
@@ -66,7 +107,7 @@ func TwitterCase(dir Testdata) Case { return document[Twitter](dir, "twitter", "
 
 // Untyped returns c with its text decoded into maps and slices.
 func Untyped(c Case) Case {
-	return vary(c, c.Name, func(s *Specimen) error {
+	return Vary(c, c.Name, func(s *Specimen) error {
 		var tree any
 		err := json.Unmarshal(s.JSON, &tree)
 		s.Value, s.Target = tree, Zeroed[any]
@@ -74,8 +115,8 @@ func Untyped(c Case) Case {
 	})
 }
 
-// vary returns a case whose specimen is that of c after change.
-func vary(c Case, name string, change func(*Specimen) error) Case {
+// Vary returns a case whose specimen is that of c after change.
+func Vary(c Case, name string, change func(*Specimen) error) Case {
 	return Case{name, func() (Specimen, error) {
 		s, err := c.Load()
 		if err == nil {
@@ -93,7 +134,7 @@ func document[T any](dir Testdata, name, file string) Case {
 			return Specimen{}, fmt.Errorf("reading a shared document (-testdata names their directory): %w", err)
 		}
 		value := new(T)
-		return Specimen{value, text, Zeroed[T]}, json.Unmarshal(text, value)
+		return Specimen{Value: value, JSON: text, Target: Zeroed[T]}, json.Unmarshal(text, value)
 	}}
 }
 
@@ -114,7 +155,7 @@ func seeded[T any](name string, generate func(source) T) Case {
 	return Case{name, func() (Specimen, error) {
 		value := generate(newSource())
 		text, err := json.Marshal(&value)
-		return Specimen{&value, text, Zeroed[T]}, err
+		return Specimen{Value: &value, JSON: text, Target: Zeroed[T]}, err
 	}}
 }
 

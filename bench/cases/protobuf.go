@@ -43,7 +43,7 @@ func ProtobufUser() Named[Encoded] {
 	return Named[Encoded]{"user", func() (Encoded, error) { return Encoded{"shop.User", wireUser(newSource())}, nil }}
 }
 
-// wire builds a message of the shop, whose Go types may not have been generated.
+// wire builds a message of the shop, for either variant of its Go types.
 type wire []byte
 
 func (w wire) number(field protowire.Number, v int64) wire {

@@ -7,6 +7,7 @@ package cases
 //go:generate go tool msgp -io=false -tests=false -file citm.go -o citm_msgp.go
 //go:generate go tool msgp -io=false -tests=false -file github.go -o github_msgp.go
 //go:generate go tool msgp -io=false -tests=false -file messages.go -o messages_msgp.go
+//go:generate go tool msgp -io=false -tests=false -file samples.go -o samples_msgp.go
 //go:generate go tool msgp -io=false -tests=false -file sizes.go -o sizes_msgp.go
 //go:generate go tool msgp -io=false -tests=false -file twitter.go -o twitter_msgp.go
 

@@ -60,19 +60,19 @@ func DecodeVariations() []Case {
 			}
 			return object
 		}),
-		vary(plain, "indented", func(s *Specimen) (err error) {
+		Vary(plain, "indented", func(s *Specimen) (err error) {
 			s.JSON, err = json.MarshalIndent(s.Value, "", "  ")
 			return err
 		}),
-		vary(nonASCII(), "unicode-escapes", func(s *Specimen) error {
+		Vary(nonASCII(), "unicode-escapes", func(s *Specimen) error {
 			s.JSON = escapeNonASCII(s.JSON)
 			return nil
 		}),
-		vary(seeded("", listOf(records, newWideObject)), "3-of-40-keys", func(s *Specimen) error {
+		Vary(seeded("", listOf(records, newWideObject)), "3-of-40-keys", func(s *Specimen) error {
 			s.Target = Zeroed[[]Summary]
 			return nil
 		}),
-		vary(plain, "used-destination", func(s *Specimen) error {
+		Vary(plain, "used-destination", func(s *Specimen) error {
 			s.Target = func() (any, func()) { return new([]Account), func() {} }
 			return nil
 		}),
@@ -84,7 +84,7 @@ func DecodeVariations() []Case {
 func EncodeVariations() []Case {
 	return append(valueVariations(),
 		seeded("keys-absent", listOf(records, newPatch)),
-		vary(seeded("", newOrder), "by-value", func(s *Specimen) error {
+		Vary(seeded("", newOrder), "by-value", func(s *Specimen) error {
 			s.Value = *s.Value.(*Order)
 			return nil
 		}),
@@ -132,7 +132,7 @@ func rewritten(name string, change func(source, []member) []member) Case {
 		}
 		return writeObject(change(r, object))
 	}))
-	return vary(texts, name, func(s *Specimen) error {
+	return Vary(texts, name, func(s *Specimen) error {
 		s.Target = Zeroed[[]Account]
 		return nil
 	})

@@ -3,28 +3,46 @@
 package harness
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"path"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"time"
 )
 
 // A Suite is one table of results.
 type Suite struct {
-	Name     string
-	About    string
-	Baseline string   // the entrant whose memory is shown beside the subject's
-	Env      []string // NAME=value settings that the process must start with
-	Cases    []Case
+	Name     string `json:"name"`
+	About    string `json:"about"`
+	Baseline string `json:"baseline,omitempty"` // the entrant whose memory is shown beside the subject's
+	// ByFormat gives each format a subject, which meets only the peers of that format.
+	ByFormat bool `json:"by_format,omitempty"`
+	// Unit is the benchstat unit of the nanoseconds, if they are not the time of a call.
+	Unit  string   `json:"unit,omitempty"`
+	Env   []string `json:"env,omitempty"` // NAME=value settings that the process must start with
+	Cases []Case   `json:"-"`
+}
+
+// Label tells an entrant from the others in the suite. Options.Entrants matches it.
+func (s Suite) Label(id ID) string {
+	if s.ByFormat {
+		return id.String()
+	}
+	return id.Name
 }
 
 // A Case is one job that every entrant does.
 type Case struct {
-	Group    string // cases of a group, such as a direction, share a mean
-	Name     string
-	Weight   Weight
-	Entrants func() ([]Entrant, error) // called only if the case runs
+	Group  string `json:"group,omitempty"` // cases of a group, such as a direction, share a mean
+	Name   string `json:"name"`
+	Weight Weight `json:"weight,omitempty"`
+	// Messages is how many messages one call handles, if several. Results are for one.
+	Messages int                       `json:"messages,omitempty"`
+	Entrants func() ([]Entrant, error) `json:"-"` // called only if the case runs
 }
 
 // FullName is the name that is shown, and that Options.Cases matches.
@@ -36,29 +54,39 @@ func (c Case) FullName() string {
 }
 
 // Weight says what a case counts towards.
-type Weight int
+type Weight string
 
 const (
-	MeanAndWorst Weight = iota
-	WorstOnly
-	Uncounted
+	MeanAndWorst Weight = ""
+	WorstOnly    Weight = "worst only"
+	Uncounted    Weight = "uncounted"
 )
 
 // Role says what part an entrant plays.
-type Role int
+type Role string
 
 const (
-	Peer    Role = iota // competes, if it passes its check
-	Subject             // is what the ratios are about; must pass its check
-	Shown               // is timed but does not compete
+	Peer    Role = "peer"    // competes, if it passes its check
+	Subject Role = "subject" // is what the ratios are about
+	Shown   Role = "shown"   // is timed but does not compete
 )
+
+// An ID names a library and the format that it works in.
+type ID struct {
+	Format string `json:"format,omitempty"`
+	Name   string `json:"name"`
+}
+
+func (id ID) String() string { return path.Join(id.Format, id.Name) }
 
 // An Entrant is one library doing one case.
 type Entrant struct {
-	Name string
+	ID
 	Role Role
-	// Check does the job and says how the outcome differs from the right one.
+	// Check does the job. It returns a Loss if the outcome is not the right one.
 	Check func() error
+	// Size returns the encoded bytes of a call, after Check. It may be nil.
+	Size func() int
 	// Run does the job n times. The loop is the entrant's, so that the harness
 	// adds nothing to a call.
 	Run func(n int) error
@@ -66,14 +94,61 @@ type Entrant struct {
 	Sample func() (Sample, error)
 }
 
+// A Loss is the error of an entrant that did its job without complaint, but wrongly.
+type Loss string
+
+func (l Loss) Error() string { return string(l) }
+
+// Lossf returns a Loss with a formatted text.
+func Lossf(format string, a ...any) error { return Loss(fmt.Sprintf(format, a...)) }
+
 // A Sample is the cost of one call.
-type Sample struct{ Nanoseconds, Bytes, Allocs float64 }
+type Sample struct {
+	Nanoseconds float64            `json:"ns"`
+	Bytes       float64            `json:"alloc_bytes"`
+	Allocs      float64            `json:"allocs"`
+	Extra       map[string]float64 `json:"extra,omitempty"` // further figures, by benchstat unit
+}
 
 // Options select and size a run. A nil pattern matches everything.
 type Options struct {
-	Cases, Entrants *regexp.Regexp
-	Rounds          int
-	SampleTime      time.Duration
+	Cases      *regexp.Regexp `json:"cases,omitempty"`
+	Entrants   *regexp.Regexp `json:"entrants,omitempty"`
+	Rounds     int            `json:"rounds"`
+	SampleTime time.Duration  `json:"sample_ns"`
+	GC         GCMode         `json:"gc"`
+	// LiveHeap is the bytes that stay allocated during a run, as a program's data would.
+	LiveHeap    int64 `json:"live_heap"`
+	MemoryLimit int64 `json:"memory_limit"` // in bytes, for GCOff
+	// With either file, Run writes profiles and measures nothing.
+	CPUProfile  string `json:"cpu_profile,omitempty"`
+	HeapProfile string `json:"heap_profile,omitempty"`
+	// Progress is called, unless it is nil, before each case.
+	Progress func(name string, done, total int) `json:"-"`
+}
+
+// Defaults returns the method of the published figures. Six rounds are the fewest
+// that give a median a 95% confidence interval.
+func Defaults() Options {
+	return Options{Rounds: 6, SampleTime: 10 * time.Millisecond, GC: GCForced, LiveHeap: 64 << 20, MemoryLimit: 1 << 30}
+}
+
+// Profiling reports whether a profile is asked for.
+func (o Options) Profiling() bool { return o.CPUProfile != "" || o.HeapProfile != "" }
+
+// Validate tells of a setting that is out of range.
+func (o Options) Validate() error {
+	switch {
+	case o.Rounds < 1 || o.SampleTime <= 0:
+		return errors.New("the rounds and the time of a sample must be positive")
+	case o.LiveHeap < 1<<20:
+		return errors.New("the live heap must be at least 1 MiB")
+	case o.GC == GCOff && o.MemoryLimit < 2*o.LiveHeap:
+		return errors.New("the memory limit must be at least twice the live heap")
+	case o.GC != GCForced && o.GC != GCDefault && o.GC != GCOff:
+		return fmt.Errorf("no GC mode %q: there are %s, %s and %s", o.GC, GCForced, GCDefault, GCOff)
+	}
+	return nil
 }
 
 func matches(pattern *regexp.Regexp, name string) bool {
@@ -85,90 +160,106 @@ func (o Options) Selected(s Suite) []Case {
 	return slices.DeleteFunc(slices.Clone(s.Cases), func(c Case) bool { return !matches(o.Cases, c.FullName()) })
 }
 
-// Run measures the selected cases. The error tells of a case that could not be
-// set up, which ends the run, and of each in which the subject was wrong.
-func Run(s Suite, o Options) (Report, error) {
-	defer holdLiveHeap()()
-	report := Report{Suite: s}
-	var failures error
-	for _, c := range o.Selected(s) {
-		entrants, err := c.Entrants()
-		if err != nil {
-			return report, errors.Join(failures, fmt.Errorf("%s: %w", c.FullName(), err))
+// enter sets up the entrants of c that the options ask for.
+func (o Options) enter(s Suite, c Case) (entrants []Entrant, err error) {
+	err = Recovering(func() (err error) {
+		entrants, err = c.Entrants()
+		return err
+	})
+	return slices.DeleteFunc(entrants, func(e Entrant) bool { return !matches(o.Entrants, s.Label(e.ID)) }), err
+}
+
+// Run measures the selected cases. If ctx ends, it returns what it has so far. A case
+// whose files are absent is left out with a note; the error tells of any other that
+// could not be set up.
+func Run(ctx context.Context, s Suite, o Options) (report Report, failures error) {
+	report.Suite = s
+	if err := o.Validate(); err != nil {
+		return report, err
+	}
+	defer o.PrepareHeap()()
+	if o.Profiling() {
+		return report, profile(ctx, s, o)
+	}
+	selected := o.Selected(s)
+	for i, c := range selected {
+		if ctx.Err() != nil {
+			break
 		}
-		entrants = slices.DeleteFunc(entrants, func(e Entrant) bool { return !matches(o.Entrants, e.Name) })
-		row := Row{c, race(entrants, o)}
-		if subject, _ := row.subject(); subject.Fault != nil {
-			failures = errors.Join(failures, fmt.Errorf("%s: %s: %w", c.FullName(), subject.Name, subject.Fault))
+		if o.Progress != nil {
+			o.Progress(s.Name+" "+c.FullName(), i, len(selected))
 		}
-		report.Rows = append(report.Rows, row)
+		entrants, err := o.enter(s, c)
+		if errors.Is(err, fs.ErrNotExist) {
+			if note := fmt.Sprintf("%s is left out: %v", c.Name, err); !slices.Contains(report.Notes, note) {
+				report.Notes = append(report.Notes, note)
+			}
+		} else if err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", c.FullName(), err))
+		} else if results := race(ctx, entrants, max(1, c.Messages), o); len(results) > 0 {
+			report.Rows = append(report.Rows, Row{c, results, duels(results, s.ByFormat)})
+		}
 	}
 	return report, failures
 }
 
 // race checks the entrants and samples them in turn. Each round starts with a
-// different one, so that none always runs first.
-func race(entrants []Entrant, o Options) []Result {
+// different one, so that none always runs first. Only whole rounds count.
+func race(ctx context.Context, entrants []Entrant, messages int, o Options) []Result {
 	results := make([]Result, len(entrants))
 	for i, e := range entrants {
-		results[i] = Result{Name: e.Name, Role: e.Role, Fault: recovering(e.Check)}
+		if ctx.Err() != nil {
+			return nil
+		}
+		results[i] = Result{ID: e.ID, Role: e.Role, Outcome: Sound}
+		if results[i].blame(Recovering(e.Check)); e.Size != nil && results[i].Outcome != Failed {
+			results[i].Size = float64(e.Size()) / float64(messages)
+		}
 	}
-	timer := newTimer(o.SampleTime)
-	samples := make([][]Sample, len(entrants))
+	timer := newTimer(o)
 	samplers := make([]func() (Sample, error), len(entrants))
 	for i, e := range entrants {
-		if samplers[i] = e.Sample; e.Sample == nil {
-			samplers[i] = timer.sampler(e.Run)
-		}
+		samplers[i] = timer.sampler(e)
 	}
-	for round := range o.Rounds {
-		for turn := range entrants {
-			i := (round + turn) % len(entrants)
-			if samplers[i] == nil {
-				continue
-			}
-			var sample Sample
-			err := recovering(func() (err error) {
-				sample, err = samplers[i]()
-				return err
-			})
-			if err != nil {
-				results[i].Fault, samplers[i], samples[i] = err, nil, nil
-				continue
-			}
-			samples[i] = append(samples[i], sample)
-		}
+	rounds := 0
+	for ; rounds < o.Rounds && sampleEach(ctx, results, samplers, rounds); rounds++ {
+	}
+	if rounds == 0 {
+		return nil
 	}
 	for i := range results {
-		results[i].Sample = medianSample(samples[i])
+		results[i].summarize(rounds, float64(messages))
 	}
 	return results
 }
 
-// recovering calls f and turns a panic into an error.
-func recovering(f func() error) (err error) {
+// sampleEach runs one round, and reports whether it came to its end.
+func sampleEach(ctx context.Context, results []Result, samplers []func() (Sample, error), round int) bool {
+	for turn := range results {
+		i := (round + turn) % len(results)
+		if r := &results[i]; r.Outcome != Failed {
+			err := Recovering(func() error {
+				sample, err := samplers[i]()
+				r.Samples = append(r.Samples, sample)
+				return err
+			})
+			if ctx.Err() != nil {
+				return false
+			} else if err != nil {
+				r.Outcome, r.Fault = Failed, err.Error()
+			}
+		}
+	}
+	return true
+}
+
+// Recovering calls f and turns a panic, also one from a bad address, into an error.
+func Recovering(f func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("panic: %v", r)
 		}
 	}()
 	return f()
-}
-
-func medianSample(samples []Sample) Sample {
-	var nanoseconds, bytes, allocs []float64
-	for _, s := range samples {
-		nanoseconds, bytes, allocs = append(nanoseconds, s.Nanoseconds), append(bytes, s.Bytes), append(allocs, s.Allocs)
-	}
-	return Sample{median(nanoseconds), median(bytes), median(allocs)}
-}
-
-// median returns 0 for no values.
-func median(values []float64) float64 {
-	n := len(values)
-	if n == 0 {
-		return 0
-	}
-	slices.Sort(values)
-	return (values[(n-1)/2] + values[n/2]) / 2
 }

@@ -1,89 +1,177 @@
 package harness
 
 import (
-	"math"
+	"errors"
+	"fmt"
 	"slices"
 )
 
 // A Report holds the results of a suite.
 type Report struct {
-	Suite Suite
-	Rows  []Row
+	Suite
+	Rows  []Row    `json:"rows"`
+	Notes []string `json:"notes,omitempty"`
 }
 
 // A Row holds the results of a case.
 type Row struct {
-	Case    Case
-	Results []Result
+	Case
+	Results []Result `json:"results"`
+	Duels   []Duel   `json:"duels,omitempty"`
 }
 
-// A Result is the median of an entrant's samples, or zero if it could not run.
+// An Outcome says whether an entrant did its job.
+type Outcome string
+
+const (
+	Sound  Outcome = "ok"
+	Lossy  Outcome = "lossy"  // is timed, but does not compete
+	Failed Outcome = "failed" // returned an error or panicked, and has no figures
+)
+
+// A Result is the median of an entrant's samples.
 type Result struct {
-	Name  string
-	Role  Role
-	Fault error // why the entrant is out of the competition
+	ID
+	Role    Role    `json:"role"`
+	Outcome Outcome `json:"outcome"`
+	Fault   string  `json:"fault,omitempty"`
+	Size    float64 `json:"encoded_bytes,omitempty"`
 	Sample
+	// Low and High bound the median time with 95% confidence. Too few rounds leave them 0.
+	Low     float64  `json:"ns_low,omitempty"`
+	High    float64  `json:"ns_high,omitempty"`
+	Samples []Sample `json:"samples,omitempty"`
 }
 
-func (r Row) find(want func(Result) bool) (Result, bool) {
+// Competes reports whether the result may win.
+func (r Result) Competes() bool { return r.Outcome == Sound && r.Role != Shown }
+
+// Times returns the nanoseconds of each round.
+func (r Result) Times() []float64 { return r.each(func(s Sample) float64 { return s.Nanoseconds }) }
+
+func (r Result) each(figure func(Sample) float64) []float64 {
+	values := make([]float64, len(r.Samples))
+	for i, s := range r.Samples {
+		values[i] = figure(s)
+	}
+	return values
+}
+
+func (r *Result) blame(err error) {
+	if err == nil {
+		return
+	}
+	r.Outcome, r.Fault = Failed, err.Error()
+	if _, lost := errors.AsType[Loss](err); lost {
+		r.Outcome = Lossy
+	}
+}
+
+func (r *Result) summarize(rounds int, messages float64) {
+	if r.Outcome == Failed {
+		r.Samples = nil
+		return
+	}
+	r.Samples = r.Samples[:rounds]
+	for i, s := range r.Samples {
+		r.Samples[i] = Sample{s.Nanoseconds / messages, s.Bytes / messages, s.Allocs / messages, s.Extra}
+	}
+	r.Nanoseconds, r.Low, r.High = medianInterval(r.Times())
+	r.Bytes = Median(r.each(func(s Sample) float64 { return s.Bytes }))
+	r.Allocs = Median(r.each(func(s Sample) float64 { return s.Allocs }))
+	r.Extra = map[string]float64{}
+	for unit := range r.Samples[0].Extra {
+		r.Extra[unit] = Median(r.each(func(s Sample) float64 { return s.Extra[unit] }))
+	}
+}
+
+// Find returns the first result that is wanted.
+func (r Row) Find(want func(Result) bool) (Result, bool) {
 	if i := slices.IndexFunc(r.Results, want); i >= 0 {
 		return r.Results[i], true
 	}
 	return Result{}, false
 }
 
-func (r Row) subject() (Result, bool) {
-	return r.find(func(e Result) bool { return e.Role == Subject })
+// Of returns the result of an entrant, if that has figures.
+func (r Row) Of(id ID) (Result, bool) {
+	return r.Find(func(e Result) bool { return e.ID == id && e.Outcome != Failed })
 }
 
-func (r Row) named(name string) (Result, bool) {
-	return r.find(func(e Result) bool { return e.Name == name })
-}
-
-// Ratio returns how many times faster the subject is than the fastest competing
-// peer, and that peer. Without a sound subject and a sound peer, ok is false.
-func (r Row) Ratio() (ratio float64, peer string, ok bool) {
-	subject, ok := r.subject()
-	if !ok || subject.Fault != nil {
-		return 0, "", false
+// Row returns the row of a case, which is empty if the case did not run.
+func (r Report) Row(group, name string) Row {
+	if i := slices.IndexFunc(r.Rows, func(row Row) bool { return row.Group == group && row.Name == name }); i >= 0 {
+		return r.Rows[i]
 	}
-	fastest := math.Inf(1)
-	for _, e := range r.Results {
-		if e.Role == Peer && e.Fault == nil && e.Nanoseconds < fastest {
-			fastest, peer = e.Nanoseconds, e.Name
+	return Row{}
+}
+
+// SubjectFaults tells of each case in which a subject was lossy or failed.
+func (r Report) SubjectFaults() (faults error) {
+	for _, row := range r.Rows {
+		for _, e := range row.Results {
+			if e.Role == Subject && e.Outcome != Sound {
+				faults = errors.Join(faults, fmt.Errorf("%s %s: %s: %s", r.Name, row.FullName(), r.Label(e.ID), e.Fault))
+			}
 		}
 	}
-	return fastest / subject.Nanoseconds, peer, peer != ""
+	return faults
 }
 
-// A Summary condenses the ratios of a group of cases.
+// A Duel sets a sound subject against its fastest competing peer.
+type Duel struct {
+	Subject ID      `json:"subject"`
+	Peer    ID      `json:"peer"`
+	Ratio   float64 `json:"ratio"` // the peer's time over the subject's
+	Tie     bool    `json:"tie"`
+}
+
+func duels(results []Result, byFormat bool) (found []Duel) {
+	for _, subject := range results {
+		if subject.Role != Subject || !subject.Competes() {
+			continue
+		}
+		var fastest *Result
+		for i, e := range results {
+			if e.Role == Peer && e.Competes() && (!byFormat || e.Format == subject.Format) &&
+				(fastest == nil || e.Nanoseconds < fastest.Nanoseconds) {
+				fastest = &results[i]
+			}
+		}
+		if fastest != nil {
+			found = append(found, Duel{subject.ID, fastest.ID, fastest.Nanoseconds / subject.Nanoseconds, Tie(subject.Times(), fastest.Times())})
+		}
+	}
+	return found
+}
+
+// A Summary condenses the ratios of one subject in a group of cases.
 type Summary struct {
 	Group     string
-	Mean      float64 // geometric, over InMean cases
-	InMean    int
-	Worst     float64
+	Subject   ID
+	Ratios    []float64 // those that count towards the mean
+	Worst     Duel
 	WorstCase string
 }
 
-// Summaries returns one summary for each group that has a counted ratio.
-func (r Report) Summaries() []Summary {
-	var summaries []Summary
+// Summaries returns one summary for each group and subject that has a counted ratio.
+func (r Report) Summaries() (summaries []Summary) {
 	for _, row := range r.Rows {
-		ratio, _, ok := row.Ratio()
-		if !ok || row.Case.Weight == Uncounted {
+		if row.Weight == Uncounted {
 			continue
 		}
-		i := slices.IndexFunc(summaries, func(s Summary) bool { return s.Group == row.Case.Group })
-		if i < 0 {
-			i, summaries = len(summaries), append(summaries, Summary{Group: row.Case.Group, Mean: 1, Worst: math.Inf(1)})
-		}
-		s := &summaries[i]
-		if ratio < s.Worst {
-			s.Worst, s.WorstCase = ratio, row.Case.Name
-		}
-		if row.Case.Weight == MeanAndWorst {
-			s.InMean++
-			s.Mean *= math.Pow(ratio/s.Mean, 1/float64(s.InMean))
+		for _, d := range row.Duels {
+			i := slices.IndexFunc(summaries, func(s Summary) bool { return s.Group == row.Group && s.Subject == d.Subject })
+			if i < 0 {
+				i, summaries = len(summaries), append(summaries, Summary{Group: row.Group, Subject: d.Subject})
+			}
+			s := &summaries[i]
+			if s.WorstCase == "" || d.Ratio < s.Worst.Ratio {
+				s.Worst, s.WorstCase = d, row.Name
+			}
+			if row.Weight == MeanAndWorst {
+				s.Ratios = append(s.Ratios, d.Ratio)
+			}
 		}
 	}
 	return summaries

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// How garbage collection is charged
+// How garbage collection is charged under GCForced
 //
 // With 64 MB live and the default GOGC, a program collects once for every 64 MB
 // that it allocates. A sample of some milliseconds is shorter than that period,
@@ -33,27 +33,47 @@ import (
 // The live heap holds no pointers, so marking is short; a program whose heap is
 // full of them gains more from allocating less than these figures show.
 
-// liveHeap is the memory that stays allocated during a run, and so the bytes
-// between two collections.
-const liveHeap = 64 << 20
+// A GCMode says when the collector runs.
+type GCMode string
 
-func holdLiveHeap() (release func()) {
-	ballast := make([]byte, liveHeap)
-	return func() { runtime.KeepAlive(ballast) }
+const (
+	GCForced  GCMode = "forced"  // between samples, and is charged as told above
+	GCDefault GCMode = "default" // when the runtime decides
+	GCOff     GCMode = "off"     // only at the memory limit
+)
+
+// PrepareHeap gives this process the live heap and the collector that o asks for.
+func (o Options) PrepareHeap() (restore func()) {
+	ballast := make([]byte, o.LiveHeap)
+	if o.GC != GCOff {
+		return func() { runtime.KeepAlive(ballast) }
+	}
+	percent, limit := debug.SetGCPercent(-1), debug.SetMemoryLimit(o.MemoryLimit)
+	return func() {
+		runtime.KeepAlive(ballast)
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}
 }
 
 // A timer samples the entrants of one case.
 type timer struct {
 	sampleTime time.Duration
+	forced     bool
+	period     float64 // the live heap, and so the bytes between two collections
 	marking    float64 // nanoseconds to collect a heap without garbage
 }
 
-func newTimer(sampleTime time.Duration) timer {
-	collections := make([]float64, 7)
-	for i := range collections {
-		collections[i] = timeCollection()
+func newTimer(o Options) timer {
+	t := timer{sampleTime: o.SampleTime, forced: o.GC == GCForced, period: float64(o.LiveHeap)}
+	if t.forced {
+		collections := make([]float64, 7)
+		for i := range collections {
+			collections[i] = timeCollection()
+		}
+		t.marking = Median(collections)
 	}
-	return timer{sampleTime, median(collections)}
+	return t
 }
 
 func timeCollection() float64 {
@@ -62,18 +82,26 @@ func timeCollection() float64 {
 	return float64(time.Since(start))
 }
 
-// sampler returns a function that takes one sample of run. The first call also
+// sampler returns a function that takes one sample of e. The first call also
 // finds how many calls fill a sample.
-func (t timer) sampler(run func(n int) error) func() (Sample, error) {
+func (t timer) sampler(e Entrant) func() (Sample, error) {
+	if e.Sample != nil {
+		return func() (Sample, error) {
+			if t.forced {
+				runtime.GC()
+			}
+			return e.Sample()
+		}
+	}
 	var stretches, calls int
 	return func() (mean Sample, err error) {
 		if stretches == 0 {
-			if stretches, calls, err = t.size(run); err != nil {
+			if stretches, calls, err = t.size(e.Run); err != nil {
 				return Sample{}, err
 			}
 		}
 		for range stretches {
-			s, err := t.stretch(run, calls)
+			s, err := t.stretch(e.Run, calls)
 			if err != nil {
 				return Sample{}, err
 			}
@@ -97,7 +125,7 @@ func (t timer) size(run func(n int) error) (stretches, calls int, err error) {
 		}
 		if s.Nanoseconds*float64(n) >= float64(t.sampleTime)/8 {
 			total := math.Ceil(float64(t.sampleTime) / s.Nanoseconds)
-			periods := max(1, math.Ceil(total*s.Bytes/liveHeap))
+			periods := max(1, math.Ceil(total*s.Bytes/t.period))
 			return int(periods), int(math.Ceil(total / periods)), nil
 		}
 	}
@@ -105,14 +133,18 @@ func (t timer) size(run func(n int) error) (stretches, calls int, err error) {
 
 // stretch times n calls and adds their share of garbage collection.
 func (t timer) stretch(run func(n int) error, n int) (Sample, error) {
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	cycleMemory()
+	if t.forced {
+		defer debug.SetGCPercent(debug.SetGCPercent(-1))
+		t.cycleMemory()
+	}
 	if err := run(1); err != nil { // warms pools and caches
 		return Sample{}, err
 	}
 	s, err := Measure(run, n)
-	sweeping := max(0, timeCollection()-t.marking)
-	s.Nanoseconds += t.marking*s.Bytes/liveHeap + sweeping/float64(n+1)
+	if t.forced {
+		sweeping := max(0, timeCollection()-t.marking)
+		s.Nanoseconds += t.marking*s.Bytes/t.period + sweeping/float64(n+1)
+	}
 	return s, err
 }
 
@@ -120,9 +152,9 @@ func (t timer) stretch(run func(n int) error, n int) (Sample, error) {
 var scratch []byte
 
 // cycleMemory writes to a period's worth of pages and frees them.
-func cycleMemory() {
+func (t timer) cycleMemory() {
 	const piece = 1 << 20
-	for range liveHeap / piece {
+	for range int(t.period / piece) {
 		scratch = make([]byte, piece)
 		for i := 0; i < piece; i += os.Getpagesize() {
 			scratch[i] = 1

@@ -1,43 +1,24 @@
 package suites
 
 import (
-	"bytes"
 	"encoding/gob"
-	"slices"
 	"strconv"
 
 	"github.com/mach/mach/bench/cases"
+	"github.com/mach/mach/bench/entrants"
 	"github.com/mach/mach/bench/harness"
-	machgob "github.com/mach/mach/gob"
-)
-
-var (
-	machGob  = library{name: mach.name, role: harness.Subject, marshal: machgob.Marshal, unmarshal: machgob.Unmarshal}
-	freshGob = library{
-		name: "encoding/gob",
-		marshal: func(v any) ([]byte, error) {
-			var b bytes.Buffer
-			err := gob.NewEncoder(&b).Encode(v)
-			return b.Bytes(), err
-		},
-		unmarshal: func(data []byte, v any) error { return gob.NewDecoder(bytes.NewReader(data)).Decode(v) },
-	}
+	"github.com/mach/mach/bench/jobs"
 )
 
 func gobSuite(dir cases.Testdata) harness.Suite {
-	gob.Register(map[string]any{})
-	gob.Register([]any{})
 	gob.Register(cases.User{})
-	libraries := []library{machGob, freshGob}
-	named := func(names ...string) []cases.Case {
-		return slices.DeleteFunc(cases.Main(dir), func(c cases.Case) bool { return !slices.Contains(names, c.Name) })
+	group := func(name string, list ...cases.Case) []harness.Case {
+		return jobs.Grouped(name, jobs.Each(list, gobRoundTrip, entrants.Of(entrants.Gob)))
 	}
-	s := suite("gob", "Marshal and Unmarshal against a new standard encoder and decoder",
-		grouped("small", each(append(named("user", "person", "nested"), session("any-scalars", 7)), roundTrip, libraries)),
-		grouped("large", each(named("twitter", "citm", "canada", "github", "floats", "maps"), roundTrip, libraries)),
-		grouped("unpooled", each([]cases.Case{session("any-struct", cases.User{Name: "name"})}, roundTrip, libraries)))
-	s.Baseline = freshGob.name
-	return s
+	return suite("gob", "Marshal and Unmarshal against a new standard encoder and decoder",
+		group("small", append(cases.Pick(cases.Main(dir), "user", "person", "nested"), session("any-scalars", 7))...),
+		group("large", cases.Pick(cases.Main(dir), "twitter", "citm", "canada", "github", "floats", "maps")...),
+		group("unpooled", session("any-struct", cases.User{Name: "name"})))
 }
 
 // session returns a case of a small map of interfaces, one of which holds extra.
@@ -55,36 +36,16 @@ func session(name string, extra any) cases.Case {
 	}}
 }
 
-// roundTrip is the job of Marshal followed by Unmarshal. The standard coders give the right result.
-func roundTrip(s cases.Specimen, libraries []library) ([]harness.Entrant, error) {
-	through := func(l library, target any) error {
-		data, err := l.marshal(s.Value)
-		if err != nil {
-			return err
-		}
-		return l.unmarshal(data, target)
+// gobRoundTrip works on as much of the value as the standard coders keep, since the
+// format drops a pointer to zero.
+func gobRoundTrip(s cases.Specimen, libraries []entrants.Library) ([]harness.Entrant, error) {
+	standard := entrants.Get(entrants.Gob, entrants.Std)
+	data, err := standard.Marshal(s.Value)
+	if s.Value, _ = s.Target(); err == nil {
+		err = standard.Unmarshal(data, s.Value)
 	}
-	return enter(libraries, func(l library) *harness.Entrant {
-		target, reset := s.Target()
-		run := func(n int) error {
-			for range n {
-				reset()
-				if err := through(l, target); err != nil {
-					return err
-				}
-			}
-			return nil
-		}
-		return l.entrant(func(n int) error { defer reset(); return run(n) }, func() error {
-			defer reset()
-			want, _ := s.Target()
-			if err := through(freshGob, want); err != nil {
-				return err
-			}
-			if err := run(2); err != nil {
-				return err
-			}
-			return sameDecoded(target, want)
-		})
-	}), nil
+	if err != nil {
+		return nil, err
+	}
+	return jobs.RoundTrip(s, libraries)
 }

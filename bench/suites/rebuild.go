@@ -2,18 +2,20 @@ package suites
 
 import (
 	"github.com/mach/mach/bench/cases"
+	"github.com/mach/mach/bench/entrants"
 	"github.com/mach/mach/bench/harness"
+	"github.com/mach/mach/bench/jobs"
 )
 
 // decodingBesideRebuild adds to decoding the floor of any decoder: an entrant
 // that parses nothing, and only makes the maps and slices at their final sizes
 // and fills them with keys and scalars that already exist.
-func decodingBesideRebuild(s cases.Specimen, libraries []library) ([]harness.Entrant, error) {
-	entrants, err := decoding(s, libraries)
+func decodingBesideRebuild(s cases.Specimen, libraries []entrants.Library) ([]harness.Entrant, error) {
+	entrants, err := jobs.Decoding(s, libraries)
 	root := outlineOf("", s.Value)
 	return append(entrants, harness.Entrant{
-		Name: "rebuild", Role: harness.Shown,
-		Check: func() error { return sameDecoded(root.build(), s.Value) },
+		ID: harness.ID{Name: "rebuild"}, Role: harness.Shown,
+		Check: func() error { return jobs.SameDecoded(root.build(), s.Value) },
 		Run: func(n int) error {
 			for range n {
 				root.build()

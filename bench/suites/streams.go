@@ -8,7 +8,9 @@ import (
 	"io"
 
 	"github.com/mach/mach/bench/cases"
+	"github.com/mach/mach/bench/entrants"
 	"github.com/mach/mach/bench/harness"
+	"github.com/mach/mach/bench/jobs"
 )
 
 // A body can only be read and a response only written, like those of net/http,
@@ -21,7 +23,7 @@ type (
 func (b *body) Read(p []byte) (int, error)      { return b.text.Read(p) }
 func (r *response) Write(p []byte) (int, error) { return r.text.Write(p) }
 
-func encodeAll(e encoder, values []any) error {
+func encodeAll(e entrants.Encoder, values []any) error {
 	for _, v := range values {
 		if err := e.Encode(v); err != nil {
 			return err
@@ -37,11 +39,11 @@ func ndjson(values []any) ([]byte, error) {
 }
 
 // streamEncoding is the job of making an Encoder and writing every message.
-func streamEncoding(s cases.Stream, libraries []library) ([]harness.Entrant, error) {
+func streamEncoding(s cases.Stream, libraries []entrants.Library) ([]harness.Entrant, error) {
 	want, err := ndjson(s.Values)
 	out := new(response)
-	return enter(libraries, func(l library) *harness.Entrant {
-		newEncoder := l.newEncoder
+	return jobs.Enter(libraries, func(l entrants.Library) *harness.Entrant {
+		newEncoder := l.NewEncoder
 		if newEncoder == nil {
 			return nil
 		}
@@ -54,16 +56,16 @@ func streamEncoding(s cases.Stream, libraries []library) ([]harness.Entrant, err
 			}
 			return nil
 		}
-		return l.entrant(run, func() error { return errors.Join(run(1), l.judge(out.text.Bytes(), want)) })
+		return l.Entrant(run, func() error { return errors.Join(run(1), jobs.Agree(l.Agreement, out.text.Bytes(), want)) })
 	}), err
 }
 
 // streamDecoding is the job of making a Decoder and reading every message.
-func streamDecoding(s cases.Stream, libraries []library) ([]harness.Entrant, error) {
+func streamDecoding(s cases.Stream, libraries []entrants.Library) ([]harness.Entrant, error) {
 	text, err := ndjson(s.Values)
 	in := new(body)
-	return enter(libraries, func(l library) *harness.Entrant {
-		newDecoder := l.newDecoder
+	return jobs.Enter(libraries, func(l entrants.Library) *harness.Entrant {
+		newDecoder := l.NewDecoder
 		if newDecoder == nil {
 			return nil
 		}
@@ -81,14 +83,14 @@ func streamDecoding(s cases.Stream, libraries []library) ([]harness.Entrant, err
 			}
 			return nil
 		}
-		return l.entrant(run, func() error {
+		return l.Entrant(run, func() error {
 			in.text.Reset(text)
 			return sameMessages(newDecoder(in), json.NewDecoder(bytes.NewReader(text)), s.Target)
 		})
 	}), err
 }
 
-func sameMessages(gots, wants decoder, target cases.Target) error {
+func sameMessages(gots, wants entrants.Decoder, target cases.Target) error {
 	for i := 0; ; i++ {
 		got, _ := target()
 		want, _ := target()
@@ -96,7 +98,7 @@ func sameMessages(gots, wants decoder, target cases.Target) error {
 		if gotErr == io.EOF && wantErr == io.EOF {
 			return nil
 		}
-		if err := errors.Join(gotErr, wantErr, sameDecoded(got, want)); err != nil {
+		if err := errors.Join(gotErr, wantErr, jobs.SameDecoded(got, want)); err != nil {
 			return fmt.Errorf("message %d: %w", i, err)
 		}
 	}

@@ -5,7 +5,15 @@ import (
 	"slices"
 
 	"github.com/mach/mach/bench/cases"
+	"github.com/mach/mach/bench/entrants"
 	"github.com/mach/mach/bench/harness"
+	"github.com/mach/mach/bench/jobs"
+)
+
+var (
+	mach  = entrants.Get(entrants.JSON, entrants.Mach)
+	std   = entrants.Get(entrants.JSON, entrants.Std)
+	sonic = entrants.Get(entrants.JSON, "sonic")
 )
 
 // All returns every suite.
@@ -15,33 +23,33 @@ func All(dir cases.Testdata) []harness.Suite {
 	for _, c := range typed {
 		untyped = append(untyped, cases.Untyped(c))
 	}
-	everyone := append(slices.Clone(jsonLibraries), sonicDefault.as(harness.Shown))
+	everyone := entrants.Of(entrants.JSON)
 
 	portable := suite("portable", "MACH_JIT=off against encoding/json", bothWays(typed, mach, std))
 	portable.Env = []string{"MACH_JIT=off"}
 	startup := suite("startup", "the first call in a new process", firstCalls(dir))
-	startup.Baseline = sonicStd.name
+	startup.Baseline = sonic.Name
 
 	return slices.Concat([]harness.Suite{
 		suite("decode", "Unmarshal into structs",
-			each(typed, decoding, everyone),
-			weighted(harness.WorstOnly, each(cases.DecodeVariations(), decoding, everyone)),
-			weighted(harness.Uncounted, each([]cases.Case{cases.Delegating()}, decoding, everyone))),
+			jobs.Each(typed, jobs.Decoding, everyone),
+			weighted(harness.WorstOnly, jobs.Each(cases.DecodeVariations(), jobs.Decoding, everyone)),
+			weighted(harness.Uncounted, jobs.Each([]cases.Case{cases.Delegating()}, jobs.Decoding, everyone))),
 		suite("encode", "Marshal from structs",
-			each(typed, encoding, everyone),
-			weighted(harness.WorstOnly, each(cases.EncodeVariations(), encoding, everyone))),
+			jobs.Each(typed, jobs.Encoding, everyone),
+			weighted(harness.WorstOnly, jobs.Each(cases.EncodeVariations(), jobs.Encoding, everyone))),
 		portable,
 		startup,
-		suite("any-decode", "Unmarshal into any", each(untyped, decodingBesideRebuild, everyone)),
-		suite("any-encode", "Marshal from any", each(untyped, encoding, everyone)),
+		suite("any-decode", "Unmarshal into any", jobs.Each(untyped, decodingBesideRebuild, everyone)),
+		suite("any-encode", "Marshal from any", jobs.Each(untyped, jobs.Encoding, everyone)),
 		suite("text", "Valid, Compact and Indent",
-			grouped("valid", each(typed, validating, jsonLibraries)),
-			grouped("compact", each(typed, compacting, jsonLibraries)),
-			grouped("indent", each(typed, indenting, jsonLibraries))),
-		suite("stream-decode", "a new Decoder for each stream", each(cases.Streams(dir), streamDecoding, jsonLibraries)),
-		suite("stream-encode", "a new Encoder for each stream", each(cases.Streams(dir), streamEncoding, jsonLibraries)),
+			jobs.Grouped("valid", jobs.Each(typed, validating, everyone)),
+			jobs.Grouped("compact", jobs.Each(typed, compacting, everyone)),
+			jobs.Grouped("indent", jobs.Each(typed, indenting, everyone))),
+		suite("stream-decode", "a new Decoder for each stream", jobs.Each(cases.Streams(dir), streamDecoding, everyone)),
+		suite("stream-encode", "a new Encoder for each stream", jobs.Each(cases.Streams(dir), streamEncoding, everyone)),
 		suite("options", "matching options against sonic's ConfigDefault",
-			bothWays(typed, machFast, std.as(harness.Shown), sonicDefault, sonicShared)),
+			bothWays(typed, entrants.MachSharing, std.As(harness.Shown), entrants.Get(entrants.JSON, "sonic-default").As(harness.Peer), entrants.SonicSharing)),
 		suite("unseen", "shapes that nothing is tuned to", bothWays(cases.Unseen(), everyone...)),
 		gobSuite(dir),
 		protobufSuite(dir),
@@ -49,47 +57,11 @@ func All(dir cases.Testdata) []harness.Suite {
 }
 
 func suite(name, about string, lists ...[]harness.Case) harness.Suite {
-	return harness.Suite{Name: name, About: about, Baseline: std.name, Cases: slices.Concat(lists...)}
+	return harness.Suite{Name: name, About: about, Baseline: std.Name, Cases: slices.Concat(lists...)}
 }
 
-// A job turns the data of a case into an entrant for each library that can do it.
-type job[Data any] func(Data, []library) ([]harness.Entrant, error)
-
-// each returns a case for each of list, in which the libraries do the job.
-func each[Data any](list []cases.Named[Data], do job[Data], libraries []library) (made []harness.Case) {
-	for _, c := range list {
-		made = append(made, harness.Case{Name: c.Name, Entrants: func() ([]harness.Entrant, error) {
-			data, err := c.Load()
-			if err != nil {
-				return nil, err
-			}
-			return do(data, libraries)
-		}})
-	}
-	return made
-}
-
-// enter collects the libraries' entrants. A library that sits out returns nil.
-func enter(libraries []library, entrant func(library) *harness.Entrant) (entrants []harness.Entrant) {
-	for _, l := range libraries {
-		if e := entrant(l); e != nil {
-			entrants = append(entrants, *e)
-		}
-	}
-	return entrants
-}
-
-func bothWays(list []cases.Case, libraries ...library) []harness.Case {
-	return slices.Concat(
-		grouped("decode", each(list, decoding, libraries)),
-		grouped("encode", each(list, encoding, libraries)))
-}
-
-func grouped(group string, list []harness.Case) []harness.Case {
-	for i := range list {
-		list[i].Group = group
-	}
-	return list
+func bothWays(list []cases.Case, libraries ...entrants.Library) []harness.Case {
+	return jobs.BothWays("", list, libraries)
 }
 
 func weighted(weight harness.Weight, list []harness.Case) []harness.Case {

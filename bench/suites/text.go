@@ -6,14 +6,16 @@ import (
 	"errors"
 
 	"github.com/mach/mach/bench/cases"
+	"github.com/mach/mach/bench/entrants"
 	"github.com/mach/mach/bench/harness"
+	"github.com/mach/mach/bench/jobs"
 )
 
 // validating is the job of Valid.
-func validating(s cases.Specimen, libraries []library) ([]harness.Entrant, error) {
+func validating(s cases.Specimen, libraries []entrants.Library) ([]harness.Entrant, error) {
 	text := s.JSON
-	return enter(libraries, func(l library) *harness.Entrant {
-		valid := l.valid
+	return jobs.Enter(libraries, func(l entrants.Library) *harness.Entrant {
+		valid := l.Valid
 		if valid == nil {
 			return nil
 		}
@@ -25,7 +27,7 @@ func validating(s cases.Specimen, libraries []library) ([]harness.Entrant, error
 			}
 			return nil
 		}
-		return l.entrant(run, func() error {
+		return l.Entrant(run, func() error {
 			if whole := bytes.TrimSpace(text); valid(whole[:len(whole)-1]) {
 				return errors.New("accepted truncated text")
 			}
@@ -38,17 +40,17 @@ func validating(s cases.Specimen, libraries []library) ([]harness.Entrant, error
 type reformatter = func(dst *bytes.Buffer, src []byte) error
 
 // compacting is the job of Compact, on indented text.
-func compacting(s cases.Specimen, libraries []library) ([]harness.Entrant, error) {
-	return reformatting(s.JSON, indenter(std), libraries, func(l library) reformatter { return l.compact })
+func compacting(s cases.Specimen, libraries []entrants.Library) ([]harness.Entrant, error) {
+	return reformatting(s.JSON, indenter(std), libraries, func(l entrants.Library) reformatter { return l.Compact })
 }
 
 // indenting is the job of Indent, on compact text.
-func indenting(s cases.Specimen, libraries []library) ([]harness.Entrant, error) {
+func indenting(s cases.Specimen, libraries []entrants.Library) ([]harness.Entrant, error) {
 	return reformatting(s.JSON, json.Compact, libraries, indenter)
 }
 
-func indenter(l library) reformatter {
-	indent := l.indent
+func indenter(l entrants.Library) reformatter {
+	indent := l.Indent
 	if indent == nil {
 		return nil
 	}
@@ -56,11 +58,11 @@ func indenter(l library) reformatter {
 }
 
 // reformatting times a function of each library on prepared text, into a reused buffer.
-func reformatting(text []byte, prepare reformatter, libraries []library, function func(library) reformatter) ([]harness.Entrant, error) {
+func reformatting(text []byte, prepare reformatter, libraries []entrants.Library, function func(entrants.Library) reformatter) ([]harness.Entrant, error) {
 	var src, want bytes.Buffer
 	err := errors.Join(prepare(&src, text), function(std)(&want, src.Bytes()))
 	var dst bytes.Buffer
-	return enter(libraries, func(l library) *harness.Entrant {
+	return jobs.Enter(libraries, func(l entrants.Library) *harness.Entrant {
 		reformat := function(l)
 		if reformat == nil {
 			return nil
@@ -74,6 +76,6 @@ func reformatting(text []byte, prepare reformatter, libraries []library, functio
 			}
 			return nil
 		}
-		return l.entrant(run, func() error { return errors.Join(run(1), sameBytes(dst.Bytes(), want.Bytes())) })
+		return l.Entrant(run, func() error { return errors.Join(run(1), jobs.SameBytes(dst.Bytes(), want.Bytes())) })
 	}), err
 }

@@ -36,6 +36,15 @@ type Batch cases.Batch
 //easyjson:json
 type Inventory cases.Inventory
 
+//easyjson:json
+type Profile cases.Profile
+
+//easyjson:json
+type Events cases.Events
+
+//easyjson:json
+type Configuration cases.Configuration
+
 // Twin returns the pointer converted to its twin type, or nil if it has none.
 func Twin(pointer any) any {
 	switch p := pointer.(type) {
@@ -59,6 +68,12 @@ func Twin(pointer any) any {
 		return (*Batch)(p)
 	case *cases.Inventory:
 		return (*Inventory)(p)
+	case *cases.Profile:
+		return (*Profile)(p)
+	case *cases.Events:
+		return (*Events)(p)
+	case *cases.Configuration:
+		return (*Configuration)(p)
 	}
 	return nil
 }

@@ -2342,7 +2342,213 @@ func (v Result) MarshalEasyJSON(w *jwriter.Writer) {
 func (v *Result) UnmarshalEasyJSON(l *jlexer.Lexer) {
 	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy2(l, v)
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy3(in *jlexer.Lexer, out *Person) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy3(in *jlexer.Lexer, out *Profile) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "id":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.ID = int64(in.Int64())
+			}
+		case "login":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Login = string(in.String())
+			}
+		case "name":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Name = string(in.String())
+			}
+		case "email":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Email = string(in.String())
+			}
+		case "age":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Age = int32(in.Int32())
+			}
+		case "active":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Active = bool(in.Bool())
+			}
+		case "balance":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Balance = float64(in.Float64())
+			}
+		case "country":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Country = string(in.String())
+			}
+		case "website":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Website = string(in.String())
+			}
+		case "visits":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Visits = int64(in.Int64())
+			}
+		case "roles":
+			if in.IsNull() {
+				in.Skip()
+				out.Roles = nil
+			} else {
+				in.Delim('[')
+				if out.Roles == nil {
+					if !in.IsDelim(']') {
+						out.Roles = make([]string, 0, 4)
+					} else {
+						out.Roles = []string{}
+					}
+				} else {
+					out.Roles = (out.Roles)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v37 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v37 = string(in.String())
+					}
+					out.Roles = append(out.Roles, v37)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "enrolled":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.Enrolled).UnmarshalJSON(data))
+				}
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy3(out *jwriter.Writer, in Profile) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"id\":"
+		out.RawString(prefix[1:])
+		out.Int64(int64(in.ID))
+	}
+	{
+		const prefix string = ",\"login\":"
+		out.RawString(prefix)
+		out.String(string(in.Login))
+	}
+	{
+		const prefix string = ",\"name\":"
+		out.RawString(prefix)
+		out.String(string(in.Name))
+	}
+	{
+		const prefix string = ",\"email\":"
+		out.RawString(prefix)
+		out.String(string(in.Email))
+	}
+	{
+		const prefix string = ",\"age\":"
+		out.RawString(prefix)
+		out.Int32(int32(in.Age))
+	}
+	{
+		const prefix string = ",\"active\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Active))
+	}
+	{
+		const prefix string = ",\"balance\":"
+		out.RawString(prefix)
+		out.Float64(float64(in.Balance))
+	}
+	{
+		const prefix string = ",\"country\":"
+		out.RawString(prefix)
+		out.String(string(in.Country))
+	}
+	{
+		const prefix string = ",\"website\":"
+		out.RawString(prefix)
+		out.String(string(in.Website))
+	}
+	{
+		const prefix string = ",\"visits\":"
+		out.RawString(prefix)
+		out.Int64(int64(in.Visits))
+	}
+	{
+		const prefix string = ",\"roles\":"
+		out.RawString(prefix)
+		if in.Roles == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v38, v39 := range in.Roles {
+				if v38 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v39))
+			}
+			out.RawByte(']')
+		}
+	}
+	{
+		const prefix string = ",\"enrolled\":"
+		out.RawString(prefix)
+		out.Raw((in.Enrolled).MarshalJSON())
+	}
+	out.RawByte('}')
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v Profile) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy3(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *Profile) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy3(l, v)
+}
+func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy4(in *jlexer.Lexer, out *Person) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2412,7 +2618,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy3(in *jlexer.L
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy3(out *jwriter.Writer, in Person) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy4(out *jwriter.Writer, in Person) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2462,14 +2668,14 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy3(out *jwriter
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Person) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy3(w, v)
+	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy4(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Person) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy3(l, v)
+	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy4(l, v)
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy4(in *jlexer.Lexer, out *Order) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy5(in *jlexer.Lexer, out *Order) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2527,13 +2733,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy4(in *jlexer.L
 					out.Tags = (out.Tags)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v37 string
+					var v40 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v37 = string(in.String())
+						v40 = string(in.String())
 					}
-					out.Tags = append(out.Tags, v37)
+					out.Tags = append(out.Tags, v40)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2554,7 +2760,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy4(in *jlexer.L
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy4(out *jwriter.Writer, in Order) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy5(out *jwriter.Writer, in Order) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2595,11 +2801,11 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy4(out *jwriter
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v38, v39 := range in.Tags {
-				if v38 > 0 {
+			for v41, v42 := range in.Tags {
+				if v41 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v39))
+				out.String(string(v42))
 			}
 			out.RawByte(']')
 		}
@@ -2614,12 +2820,12 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy4(out *jwriter
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Order) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy4(w, v)
+	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy5(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Order) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy4(l, v)
+	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy5(l, v)
 }
 func easyjson97766e5aDecodeGithubComMachMachBenchCases14(in *jlexer.Lexer, out *cases.Shipping) {
 	isTopLevel := in.IsStart()
@@ -2876,7 +3082,7 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases16(out *jwriter.Wr
 	}
 	out.RawByte('}')
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy5(in *jlexer.Lexer, out *Inventory) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy6(in *jlexer.Lexer, out *Inventory) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2899,13 +3105,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy5(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v40 string
+					var v43 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v40 = string(in.String())
+						v43 = string(in.String())
 					}
-					(out.Settings)[key] = v40
+					(out.Settings)[key] = v43
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2919,13 +3125,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy5(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v41 int
+					var v44 int
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v41 = int(in.Int())
+						v44 = int(in.Int())
 					}
-					(out.Stock)[key] = v41
+					(out.Stock)[key] = v44
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2939,13 +3145,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy5(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v42 float64
+					var v45 float64
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v42 = float64(in.Float64())
+						v45 = float64(in.Float64())
 					}
-					(out.Prices)[key] = v42
+					(out.Prices)[key] = v45
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2959,9 +3165,9 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy5(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v43 cases.Parcel
-					easyjson97766e5aDecodeGithubComMachMachBenchCases15(in, &v43)
-					(out.Parcels)[key] = v43
+					var v46 cases.Parcel
+					easyjson97766e5aDecodeGithubComMachMachBenchCases15(in, &v46)
+					(out.Parcels)[key] = v46
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2975,27 +3181,27 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy5(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v44 map[string]string
+					var v47 map[string]string
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						in.Delim('{')
-						v44 = make(map[string]string)
+						v47 = make(map[string]string)
 						for !in.IsDelim('}') {
 							key := string(in.String())
 							in.WantColon()
-							var v45 string
+							var v48 string
 							if in.IsNull() {
 								in.Skip()
 							} else {
-								v45 = string(in.String())
+								v48 = string(in.String())
 							}
-							(v44)[key] = v45
+							(v47)[key] = v48
 							in.WantComma()
 						}
 						in.Delim('}')
 					}
-					(out.Translations)[key] = v44
+					(out.Translations)[key] = v47
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3010,7 +3216,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy5(in *jlexer.L
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy5(out *jwriter.Writer, in Inventory) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy6(out *jwriter.Writer, in Inventory) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3021,16 +3227,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy5(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v46First := true
-			for v46Name, v46Value := range in.Settings {
-				if v46First {
-					v46First = false
+			v49First := true
+			for v49Name, v49Value := range in.Settings {
+				if v49First {
+					v49First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v46Name))
+				out.String(string(v49Name))
 				out.RawByte(':')
-				out.String(string(v46Value))
+				out.String(string(v49Value))
 			}
 			out.RawByte('}')
 		}
@@ -3042,16 +3248,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy5(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v47First := true
-			for v47Name, v47Value := range in.Stock {
-				if v47First {
-					v47First = false
+			v50First := true
+			for v50Name, v50Value := range in.Stock {
+				if v50First {
+					v50First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v47Name))
+				out.String(string(v50Name))
 				out.RawByte(':')
-				out.Int(int(v47Value))
+				out.Int(int(v50Value))
 			}
 			out.RawByte('}')
 		}
@@ -3063,16 +3269,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy5(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v48First := true
-			for v48Name, v48Value := range in.Prices {
-				if v48First {
-					v48First = false
+			v51First := true
+			for v51Name, v51Value := range in.Prices {
+				if v51First {
+					v51First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v48Name))
+				out.String(string(v51Name))
 				out.RawByte(':')
-				out.Float64(float64(v48Value))
+				out.Float64(float64(v51Value))
 			}
 			out.RawByte('}')
 		}
@@ -3084,16 +3290,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy5(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v49First := true
-			for v49Name, v49Value := range in.Parcels {
-				if v49First {
-					v49First = false
+			v52First := true
+			for v52Name, v52Value := range in.Parcels {
+				if v52First {
+					v52First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v49Name))
+				out.String(string(v52Name))
 				out.RawByte(':')
-				easyjson97766e5aEncodeGithubComMachMachBenchCases15(out, v49Value)
+				easyjson97766e5aEncodeGithubComMachMachBenchCases15(out, v52Value)
 			}
 			out.RawByte('}')
 		}
@@ -3105,29 +3311,29 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy5(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v50First := true
-			for v50Name, v50Value := range in.Translations {
-				if v50First {
-					v50First = false
+			v53First := true
+			for v53Name, v53Value := range in.Translations {
+				if v53First {
+					v53First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v50Name))
+				out.String(string(v53Name))
 				out.RawByte(':')
-				if v50Value == nil && (out.Flags&jwriter.NilMapAsEmpty) == 0 {
+				if v53Value == nil && (out.Flags&jwriter.NilMapAsEmpty) == 0 {
 					out.RawString(`null`)
 				} else {
 					out.RawByte('{')
-					v51First := true
-					for v51Name, v51Value := range v50Value {
-						if v51First {
-							v51First = false
+					v54First := true
+					for v54Name, v54Value := range v53Value {
+						if v54First {
+							v54First = false
 						} else {
 							out.RawByte(',')
 						}
-						out.String(string(v51Name))
+						out.String(string(v54Name))
 						out.RawByte(':')
-						out.String(string(v51Value))
+						out.String(string(v54Value))
 					}
 					out.RawByte('}')
 				}
@@ -3140,14 +3346,14 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy5(out *jwriter
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Inventory) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy5(w, v)
+	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy6(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Inventory) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy5(l, v)
+	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy6(l, v)
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy6(in *jlexer.Lexer, out *GitHubEvents) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.Lexer, out *GitHubEvents) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		in.Skip()
@@ -3164,9 +3370,9 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy6(in *jlexer.L
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v52 cases.GitHubEvent
-			easyjson97766e5aDecodeGithubComMachMachBenchCases17(in, &v52)
-			*out = append(*out, v52)
+			var v55 cases.GitHubEvent
+			easyjson97766e5aDecodeGithubComMachMachBenchCases17(in, &v55)
+			*out = append(*out, v55)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -3175,16 +3381,16 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy6(in *jlexer.L
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy6(out *jwriter.Writer, in GitHubEvents) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter.Writer, in GitHubEvents) {
 	if in == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v53, v54 := range in {
-			if v53 > 0 {
+		for v56, v57 := range in {
+			if v56 > 0 {
 				out.RawByte(',')
 			}
-			easyjson97766e5aEncodeGithubComMachMachBenchCases17(out, v54)
+			easyjson97766e5aEncodeGithubComMachMachBenchCases17(out, v57)
 		}
 		out.RawByte(']')
 	}
@@ -3192,12 +3398,12 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy6(out *jwriter
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v GitHubEvents) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy6(w, v)
+	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *GitHubEvents) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy6(l, v)
+	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(l, v)
 }
 func easyjson97766e5aDecodeGithubComMachMachBenchCases17(in *jlexer.Lexer, out *cases.GitHubEvent) {
 	isTopLevel := in.IsStart()
@@ -3341,9 +3547,9 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases20(in *jlexer.Lexe
 					out.Pages = (out.Pages)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v55 cases.WikiPage
-					easyjson97766e5aDecodeGithubComMachMachBenchCases21(in, &v55)
-					out.Pages = append(out.Pages, v55)
+					var v58 cases.WikiPage
+					easyjson97766e5aDecodeGithubComMachMachBenchCases21(in, &v58)
+					out.Pages = append(out.Pages, v58)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3412,9 +3618,9 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases20(in *jlexer.Lexe
 					out.Commits = (out.Commits)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v56 cases.Commit
-					easyjson97766e5aDecodeGithubComMachMachBenchCases25(in, &v56)
-					out.Commits = append(out.Commits, v56)
+					var v59 cases.Commit
+					easyjson97766e5aDecodeGithubComMachMachBenchCases25(in, &v59)
+					out.Commits = append(out.Commits, v59)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3489,11 +3695,11 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases20(out *jwriter.Wr
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v57, v58 := range in.Pages {
-				if v57 > 0 {
+			for v60, v61 := range in.Pages {
+				if v60 > 0 {
 					out.RawByte(',')
 				}
-				easyjson97766e5aEncodeGithubComMachMachBenchCases21(out, v58)
+				easyjson97766e5aEncodeGithubComMachMachBenchCases21(out, v61)
 			}
 			out.RawByte(']')
 		}
@@ -3568,11 +3774,11 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases20(out *jwriter.Wr
 		}
 		{
 			out.RawByte('[')
-			for v59, v60 := range in.Commits {
-				if v59 > 0 {
+			for v62, v63 := range in.Commits {
+				if v62 > 0 {
 					out.RawByte(',')
 				}
-				easyjson97766e5aEncodeGithubComMachMachBenchCases25(out, v60)
+				easyjson97766e5aEncodeGithubComMachMachBenchCases25(out, v63)
 			}
 			out.RawByte(']')
 		}
@@ -4882,13 +5088,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases22(in *jlexer.Lexe
 					out.Labels = (out.Labels)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v61 string
+					var v64 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v61 = string(in.String())
+						v64 = string(in.String())
 					}
-					out.Labels = append(out.Labels, v61)
+					out.Labels = append(out.Labels, v64)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5036,11 +5242,11 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases22(out *jwriter.Wr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v62, v63 := range in.Labels {
-				if v62 > 0 {
+			for v65, v66 := range in.Labels {
+				if v65 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v63))
+				out.String(string(v66))
 			}
 			out.RawByte(']')
 		}
@@ -5496,7 +5702,567 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases18(out *jwriter.Wr
 	}
 	out.RawByte('}')
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.Lexer, out *Catalog) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy8(in *jlexer.Lexer, out *Events) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		in.Skip()
+		*out = nil
+	} else {
+		in.Delim('[')
+		if *out == nil {
+			if !in.IsDelim(']') {
+				*out = make(Events, 0, 0)
+			} else {
+				*out = Events{}
+			}
+		} else {
+			*out = (*out)[:0]
+		}
+		for !in.IsDelim(']') {
+			var v67 cases.Event
+			easyjson97766e5aDecodeGithubComMachMachBenchCases29(in, &v67)
+			*out = append(*out, v67)
+			in.WantComma()
+		}
+		in.Delim(']')
+	}
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy8(out *jwriter.Writer, in Events) {
+	if in == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+		out.RawString("null")
+	} else {
+		out.RawByte('[')
+		for v68, v69 := range in {
+			if v68 > 0 {
+				out.RawByte(',')
+			}
+			easyjson97766e5aEncodeGithubComMachMachBenchCases29(out, v69)
+		}
+		out.RawByte(']')
+	}
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v Events) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy8(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *Events) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy8(l, v)
+}
+func easyjson97766e5aDecodeGithubComMachMachBenchCases29(in *jlexer.Lexer, out *cases.Event) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "time":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.Time).UnmarshalJSON(data))
+				}
+			}
+		case "level":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Level = string(in.String())
+			}
+		case "message":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Message = string(in.String())
+			}
+		case "trace":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Trace = string(in.String())
+			}
+		case "client":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Client = string(in.String())
+			}
+		case "status":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Status = int32(in.Int32())
+			}
+		case "latency":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Latency = float64(in.Float64())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson97766e5aEncodeGithubComMachMachBenchCases29(out *jwriter.Writer, in cases.Event) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"time\":"
+		out.RawString(prefix[1:])
+		out.Raw((in.Time).MarshalJSON())
+	}
+	{
+		const prefix string = ",\"level\":"
+		out.RawString(prefix)
+		out.String(string(in.Level))
+	}
+	{
+		const prefix string = ",\"message\":"
+		out.RawString(prefix)
+		out.String(string(in.Message))
+	}
+	{
+		const prefix string = ",\"trace\":"
+		out.RawString(prefix)
+		out.String(string(in.Trace))
+	}
+	{
+		const prefix string = ",\"client\":"
+		out.RawString(prefix)
+		out.String(string(in.Client))
+	}
+	{
+		const prefix string = ",\"status\":"
+		out.RawString(prefix)
+		out.Int32(int32(in.Status))
+	}
+	{
+		const prefix string = ",\"latency\":"
+		out.RawString(prefix)
+		out.Float64(float64(in.Latency))
+	}
+	out.RawByte('}')
+}
+func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy9(in *jlexer.Lexer, out *Configuration) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "version":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Version = int64(in.Int64())
+			}
+		case "services":
+			if in.IsNull() {
+				in.Skip()
+				out.Services = nil
+			} else {
+				in.Delim('[')
+				if out.Services == nil {
+					if !in.IsDelim(']') {
+						out.Services = make([]cases.Service, 0, 0)
+					} else {
+						out.Services = []cases.Service{}
+					}
+				} else {
+					out.Services = (out.Services)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v70 cases.Service
+					easyjson97766e5aDecodeGithubComMachMachBenchCases30(in, &v70)
+					out.Services = append(out.Services, v70)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy9(out *jwriter.Writer, in Configuration) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"version\":"
+		out.RawString(prefix[1:])
+		out.Int64(int64(in.Version))
+	}
+	{
+		const prefix string = ",\"services\":"
+		out.RawString(prefix)
+		if in.Services == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v71, v72 := range in.Services {
+				if v71 > 0 {
+					out.RawByte(',')
+				}
+				easyjson97766e5aEncodeGithubComMachMachBenchCases30(out, v72)
+			}
+			out.RawByte(']')
+		}
+	}
+	out.RawByte('}')
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v Configuration) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy9(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *Configuration) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy9(l, v)
+}
+func easyjson97766e5aDecodeGithubComMachMachBenchCases30(in *jlexer.Lexer, out *cases.Service) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "name":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Name = string(in.String())
+			}
+		case "enabled":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Enabled = bool(in.Bool())
+			}
+		case "listener":
+			easyjson97766e5aDecodeGithubComMachMachBenchCases31(in, &out.Listener)
+		case "upstream":
+			easyjson97766e5aDecodeGithubComMachMachBenchCases32(in, &out.Upstream)
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson97766e5aEncodeGithubComMachMachBenchCases30(out *jwriter.Writer, in cases.Service) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"name\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.Name))
+	}
+	{
+		const prefix string = ",\"enabled\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Enabled))
+	}
+	{
+		const prefix string = ",\"listener\":"
+		out.RawString(prefix)
+		easyjson97766e5aEncodeGithubComMachMachBenchCases31(out, in.Listener)
+	}
+	{
+		const prefix string = ",\"upstream\":"
+		out.RawString(prefix)
+		easyjson97766e5aEncodeGithubComMachMachBenchCases32(out, in.Upstream)
+	}
+	out.RawByte('}')
+}
+func easyjson97766e5aDecodeGithubComMachMachBenchCases32(in *jlexer.Lexer, out *cases.Upstream) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "url":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.URL = string(in.String())
+			}
+		case "retry":
+			easyjson97766e5aDecodeGithubComMachMachBenchCases33(in, &out.Retry)
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson97766e5aEncodeGithubComMachMachBenchCases32(out *jwriter.Writer, in cases.Upstream) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"url\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.URL))
+	}
+	{
+		const prefix string = ",\"retry\":"
+		out.RawString(prefix)
+		easyjson97766e5aEncodeGithubComMachMachBenchCases33(out, in.Retry)
+	}
+	out.RawByte('}')
+}
+func easyjson97766e5aDecodeGithubComMachMachBenchCases33(in *jlexer.Lexer, out *cases.Retry) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "attempts":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Attempts = int32(in.Int32())
+			}
+		case "backoff":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Backoff = float64(in.Float64())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson97766e5aEncodeGithubComMachMachBenchCases33(out *jwriter.Writer, in cases.Retry) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"attempts\":"
+		out.RawString(prefix[1:])
+		out.Int32(int32(in.Attempts))
+	}
+	{
+		const prefix string = ",\"backoff\":"
+		out.RawString(prefix)
+		out.Float64(float64(in.Backoff))
+	}
+	out.RawByte('}')
+}
+func easyjson97766e5aDecodeGithubComMachMachBenchCases31(in *jlexer.Lexer, out *cases.Listener) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "host":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Host = string(in.String())
+			}
+		case "port":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Port = int32(in.Int32())
+			}
+		case "tls":
+			easyjson97766e5aDecodeGithubComMachMachBenchCases34(in, &out.TLS)
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson97766e5aEncodeGithubComMachMachBenchCases31(out *jwriter.Writer, in cases.Listener) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"host\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.Host))
+	}
+	{
+		const prefix string = ",\"port\":"
+		out.RawString(prefix)
+		out.Int32(int32(in.Port))
+	}
+	{
+		const prefix string = ",\"tls\":"
+		out.RawString(prefix)
+		easyjson97766e5aEncodeGithubComMachMachBenchCases34(out, in.TLS)
+	}
+	out.RawByte('}')
+}
+func easyjson97766e5aDecodeGithubComMachMachBenchCases34(in *jlexer.Lexer, out *cases.TLS) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "certificate":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Certificate = string(in.String())
+			}
+		case "protocols":
+			if in.IsNull() {
+				in.Skip()
+				out.Protocols = nil
+			} else {
+				in.Delim('[')
+				if out.Protocols == nil {
+					if !in.IsDelim(']') {
+						out.Protocols = make([]string, 0, 4)
+					} else {
+						out.Protocols = []string{}
+					}
+				} else {
+					out.Protocols = (out.Protocols)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v73 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v73 = string(in.String())
+					}
+					out.Protocols = append(out.Protocols, v73)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson97766e5aEncodeGithubComMachMachBenchCases34(out *jwriter.Writer, in cases.TLS) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"certificate\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.Certificate))
+	}
+	{
+		const prefix string = ",\"protocols\":"
+		out.RawString(prefix)
+		if in.Protocols == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+			out.RawString("null")
+		} else {
+			out.RawByte('[')
+			for v74, v75 := range in.Protocols {
+				if v74 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v75))
+			}
+			out.RawByte(']')
+		}
+	}
+	out.RawByte('}')
+}
+func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy10(in *jlexer.Lexer, out *Catalog) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -5519,13 +6285,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v64 string
+					var v76 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v64 = string(in.String())
+						v76 = string(in.String())
 					}
-					(out.AreaNames)[key] = v64
+					(out.AreaNames)[key] = v76
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -5539,13 +6305,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v65 string
+					var v77 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v65 = string(in.String())
+						v77 = string(in.String())
 					}
-					(out.AudienceSubCategoryNames)[key] = v65
+					(out.AudienceSubCategoryNames)[key] = v77
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -5559,13 +6325,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v66 string
+					var v78 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v66 = string(in.String())
+						v78 = string(in.String())
 					}
-					(out.BlockNames)[key] = v66
+					(out.BlockNames)[key] = v78
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -5579,9 +6345,9 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v67 cases.CatalogEvent
-					easyjson97766e5aDecodeGithubComMachMachBenchCases29(in, &v67)
-					(out.Events)[key] = v67
+					var v79 cases.CatalogEvent
+					easyjson97766e5aDecodeGithubComMachMachBenchCases35(in, &v79)
+					(out.Events)[key] = v79
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -5602,9 +6368,9 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.L
 					out.Performances = (out.Performances)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v68 cases.Performance
-					easyjson97766e5aDecodeGithubComMachMachBenchCases30(in, &v68)
-					out.Performances = append(out.Performances, v68)
+					var v80 cases.Performance
+					easyjson97766e5aDecodeGithubComMachMachBenchCases36(in, &v80)
+					out.Performances = append(out.Performances, v80)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5618,13 +6384,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v69 string
+					var v81 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v69 = string(in.String())
+						v81 = string(in.String())
 					}
-					(out.SeatCategoryNames)[key] = v69
+					(out.SeatCategoryNames)[key] = v81
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -5638,13 +6404,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v70 string
+					var v82 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v70 = string(in.String())
+						v82 = string(in.String())
 					}
-					(out.SubTopicNames)[key] = v70
+					(out.SubTopicNames)[key] = v82
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -5658,13 +6424,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v71 string
+					var v83 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v71 = string(in.String())
+						v83 = string(in.String())
 					}
-					(out.SubjectNames)[key] = v71
+					(out.SubjectNames)[key] = v83
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -5678,13 +6444,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v72 string
+					var v84 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v72 = string(in.String())
+						v84 = string(in.String())
 					}
-					(out.TopicNames)[key] = v72
+					(out.TopicNames)[key] = v84
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -5698,34 +6464,34 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v73 []int64
+					var v85 []int64
 					if in.IsNull() {
 						in.Skip()
-						v73 = nil
+						v85 = nil
 					} else {
 						in.Delim('[')
-						if v73 == nil {
+						if v85 == nil {
 							if !in.IsDelim(']') {
-								v73 = make([]int64, 0, 8)
+								v85 = make([]int64, 0, 8)
 							} else {
-								v73 = []int64{}
+								v85 = []int64{}
 							}
 						} else {
-							v73 = (v73)[:0]
+							v85 = (v85)[:0]
 						}
 						for !in.IsDelim(']') {
-							var v74 int64
+							var v86 int64
 							if in.IsNull() {
 								in.Skip()
 							} else {
-								v74 = int64(in.Int64())
+								v86 = int64(in.Int64())
 							}
-							v73 = append(v73, v74)
+							v85 = append(v85, v86)
 							in.WantComma()
 						}
 						in.Delim(']')
 					}
-					(out.TopicSubTopics)[key] = v73
+					(out.TopicSubTopics)[key] = v85
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -5739,13 +6505,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.L
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v75 string
+					var v87 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v75 = string(in.String())
+						v87 = string(in.String())
 					}
-					(out.VenueNames)[key] = v75
+					(out.VenueNames)[key] = v87
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -5760,7 +6526,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(in *jlexer.L
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter.Writer, in Catalog) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy10(out *jwriter.Writer, in Catalog) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -5771,16 +6537,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v76First := true
-			for v76Name, v76Value := range in.AreaNames {
-				if v76First {
-					v76First = false
+			v88First := true
+			for v88Name, v88Value := range in.AreaNames {
+				if v88First {
+					v88First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v76Name))
+				out.String(string(v88Name))
 				out.RawByte(':')
-				out.String(string(v76Value))
+				out.String(string(v88Value))
 			}
 			out.RawByte('}')
 		}
@@ -5792,16 +6558,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v77First := true
-			for v77Name, v77Value := range in.AudienceSubCategoryNames {
-				if v77First {
-					v77First = false
+			v89First := true
+			for v89Name, v89Value := range in.AudienceSubCategoryNames {
+				if v89First {
+					v89First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v77Name))
+				out.String(string(v89Name))
 				out.RawByte(':')
-				out.String(string(v77Value))
+				out.String(string(v89Value))
 			}
 			out.RawByte('}')
 		}
@@ -5813,16 +6579,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v78First := true
-			for v78Name, v78Value := range in.BlockNames {
-				if v78First {
-					v78First = false
+			v90First := true
+			for v90Name, v90Value := range in.BlockNames {
+				if v90First {
+					v90First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v78Name))
+				out.String(string(v90Name))
 				out.RawByte(':')
-				out.String(string(v78Value))
+				out.String(string(v90Value))
 			}
 			out.RawByte('}')
 		}
@@ -5834,16 +6600,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v79First := true
-			for v79Name, v79Value := range in.Events {
-				if v79First {
-					v79First = false
+			v91First := true
+			for v91Name, v91Value := range in.Events {
+				if v91First {
+					v91First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v79Name))
+				out.String(string(v91Name))
 				out.RawByte(':')
-				easyjson97766e5aEncodeGithubComMachMachBenchCases29(out, v79Value)
+				easyjson97766e5aEncodeGithubComMachMachBenchCases35(out, v91Value)
 			}
 			out.RawByte('}')
 		}
@@ -5855,11 +6621,11 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v80, v81 := range in.Performances {
-				if v80 > 0 {
+			for v92, v93 := range in.Performances {
+				if v92 > 0 {
 					out.RawByte(',')
 				}
-				easyjson97766e5aEncodeGithubComMachMachBenchCases30(out, v81)
+				easyjson97766e5aEncodeGithubComMachMachBenchCases36(out, v93)
 			}
 			out.RawByte(']')
 		}
@@ -5871,16 +6637,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v82First := true
-			for v82Name, v82Value := range in.SeatCategoryNames {
-				if v82First {
-					v82First = false
+			v94First := true
+			for v94Name, v94Value := range in.SeatCategoryNames {
+				if v94First {
+					v94First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v82Name))
+				out.String(string(v94Name))
 				out.RawByte(':')
-				out.String(string(v82Value))
+				out.String(string(v94Value))
 			}
 			out.RawByte('}')
 		}
@@ -5892,16 +6658,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v83First := true
-			for v83Name, v83Value := range in.SubTopicNames {
-				if v83First {
-					v83First = false
+			v95First := true
+			for v95Name, v95Value := range in.SubTopicNames {
+				if v95First {
+					v95First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v83Name))
+				out.String(string(v95Name))
 				out.RawByte(':')
-				out.String(string(v83Value))
+				out.String(string(v95Value))
 			}
 			out.RawByte('}')
 		}
@@ -5913,16 +6679,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v84First := true
-			for v84Name, v84Value := range in.SubjectNames {
-				if v84First {
-					v84First = false
+			v96First := true
+			for v96Name, v96Value := range in.SubjectNames {
+				if v96First {
+					v96First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v84Name))
+				out.String(string(v96Name))
 				out.RawByte(':')
-				out.String(string(v84Value))
+				out.String(string(v96Value))
 			}
 			out.RawByte('}')
 		}
@@ -5934,16 +6700,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v85First := true
-			for v85Name, v85Value := range in.TopicNames {
-				if v85First {
-					v85First = false
+			v97First := true
+			for v97Name, v97Value := range in.TopicNames {
+				if v97First {
+					v97First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v85Name))
+				out.String(string(v97Name))
 				out.RawByte(':')
-				out.String(string(v85Value))
+				out.String(string(v97Value))
 			}
 			out.RawByte('}')
 		}
@@ -5955,24 +6721,24 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v86First := true
-			for v86Name, v86Value := range in.TopicSubTopics {
-				if v86First {
-					v86First = false
+			v98First := true
+			for v98Name, v98Value := range in.TopicSubTopics {
+				if v98First {
+					v98First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v86Name))
+				out.String(string(v98Name))
 				out.RawByte(':')
-				if v86Value == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+				if v98Value == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
 					out.RawString("null")
 				} else {
 					out.RawByte('[')
-					for v87, v88 := range v86Value {
-						if v87 > 0 {
+					for v99, v100 := range v98Value {
+						if v99 > 0 {
 							out.RawByte(',')
 						}
-						out.Int64(int64(v88))
+						out.Int64(int64(v100))
 					}
 					out.RawByte(']')
 				}
@@ -5987,16 +6753,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter
 			out.RawString(`null`)
 		} else {
 			out.RawByte('{')
-			v89First := true
-			for v89Name, v89Value := range in.VenueNames {
-				if v89First {
-					v89First = false
+			v101First := true
+			for v101Name, v101Value := range in.VenueNames {
+				if v101First {
+					v101First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v89Name))
+				out.String(string(v101Name))
 				out.RawByte(':')
-				out.String(string(v89Value))
+				out.String(string(v101Value))
 			}
 			out.RawByte('}')
 		}
@@ -6006,14 +6772,14 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(out *jwriter
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Catalog) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy7(w, v)
+	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy10(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Catalog) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy7(l, v)
+	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy10(l, v)
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCases30(in *jlexer.Lexer, out *cases.Performance) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCases36(in *jlexer.Lexer, out *cases.Performance) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -6083,9 +6849,9 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases30(in *jlexer.Lexe
 					out.Prices = (out.Prices)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v90 cases.Price
-					easyjson97766e5aDecodeGithubComMachMachBenchCases31(in, &v90)
-					out.Prices = append(out.Prices, v90)
+					var v102 cases.Price
+					easyjson97766e5aDecodeGithubComMachMachBenchCases37(in, &v102)
+					out.Prices = append(out.Prices, v102)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -6106,9 +6872,9 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases30(in *jlexer.Lexe
 					out.SeatCategories = (out.SeatCategories)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v91 cases.SeatCategory
-					easyjson97766e5aDecodeGithubComMachMachBenchCases32(in, &v91)
-					out.SeatCategories = append(out.SeatCategories, v91)
+					var v103 cases.SeatCategory
+					easyjson97766e5aDecodeGithubComMachMachBenchCases38(in, &v103)
+					out.SeatCategories = append(out.SeatCategories, v103)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -6149,7 +6915,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases30(in *jlexer.Lexe
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCases30(out *jwriter.Writer, in cases.Performance) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCases36(out *jwriter.Writer, in cases.Performance) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -6188,11 +6954,11 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases30(out *jwriter.Wr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v92, v93 := range in.Prices {
-				if v92 > 0 {
+			for v104, v105 := range in.Prices {
+				if v104 > 0 {
 					out.RawByte(',')
 				}
-				easyjson97766e5aEncodeGithubComMachMachBenchCases31(out, v93)
+				easyjson97766e5aEncodeGithubComMachMachBenchCases37(out, v105)
 			}
 			out.RawByte(']')
 		}
@@ -6204,11 +6970,11 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases30(out *jwriter.Wr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v94, v95 := range in.SeatCategories {
-				if v94 > 0 {
+			for v106, v107 := range in.SeatCategories {
+				if v106 > 0 {
 					out.RawByte(',')
 				}
-				easyjson97766e5aEncodeGithubComMachMachBenchCases32(out, v95)
+				easyjson97766e5aEncodeGithubComMachMachBenchCases38(out, v107)
 			}
 			out.RawByte(']')
 		}
@@ -6234,7 +7000,7 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases30(out *jwriter.Wr
 	}
 	out.RawByte('}')
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCases32(in *jlexer.Lexer, out *cases.SeatCategory) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCases38(in *jlexer.Lexer, out *cases.SeatCategory) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -6264,9 +7030,9 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases32(in *jlexer.Lexe
 					out.Areas = (out.Areas)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v96 cases.Area
-					easyjson97766e5aDecodeGithubComMachMachBenchCases33(in, &v96)
-					out.Areas = append(out.Areas, v96)
+					var v108 cases.Area
+					easyjson97766e5aDecodeGithubComMachMachBenchCases39(in, &v108)
+					out.Areas = append(out.Areas, v108)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -6287,7 +7053,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases32(in *jlexer.Lexe
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCases32(out *jwriter.Writer, in cases.SeatCategory) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCases38(out *jwriter.Writer, in cases.SeatCategory) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -6298,11 +7064,11 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases32(out *jwriter.Wr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v97, v98 := range in.Areas {
-				if v97 > 0 {
+			for v109, v110 := range in.Areas {
+				if v109 > 0 {
 					out.RawByte(',')
 				}
-				easyjson97766e5aEncodeGithubComMachMachBenchCases33(out, v98)
+				easyjson97766e5aEncodeGithubComMachMachBenchCases39(out, v110)
 			}
 			out.RawByte(']')
 		}
@@ -6314,7 +7080,7 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases32(out *jwriter.Wr
 	}
 	out.RawByte('}')
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCases33(in *jlexer.Lexer, out *cases.Area) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCases39(in *jlexer.Lexer, out *cases.Area) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -6350,13 +7116,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases33(in *jlexer.Lexe
 					out.BlockIDs = (out.BlockIDs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v99 int64
+					var v111 int64
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v99 = int64(in.Int64())
+						v111 = int64(in.Int64())
 					}
-					out.BlockIDs = append(out.BlockIDs, v99)
+					out.BlockIDs = append(out.BlockIDs, v111)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -6371,7 +7137,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases33(in *jlexer.Lexe
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCases33(out *jwriter.Writer, in cases.Area) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCases39(out *jwriter.Writer, in cases.Area) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -6387,18 +7153,18 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases33(out *jwriter.Wr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v100, v101 := range in.BlockIDs {
-				if v100 > 0 {
+			for v112, v113 := range in.BlockIDs {
+				if v112 > 0 {
 					out.RawByte(',')
 				}
-				out.Int64(int64(v101))
+				out.Int64(int64(v113))
 			}
 			out.RawByte(']')
 		}
 	}
 	out.RawByte('}')
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCases31(in *jlexer.Lexer, out *cases.Price) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCases37(in *jlexer.Lexer, out *cases.Price) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -6440,7 +7206,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases31(in *jlexer.Lexe
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCases31(out *jwriter.Writer, in cases.Price) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCases37(out *jwriter.Writer, in cases.Price) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -6461,7 +7227,7 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases31(out *jwriter.Wr
 	}
 	out.RawByte('}')
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCases29(in *jlexer.Lexer, out *cases.CatalogEvent) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCases35(in *jlexer.Lexer, out *cases.CatalogEvent) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -6531,13 +7297,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases29(in *jlexer.Lexe
 					out.SubTopicIDs = (out.SubTopicIDs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v102 int64
+					var v114 int64
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v102 = int64(in.Int64())
+						v114 = int64(in.Int64())
 					}
-					out.SubTopicIDs = append(out.SubTopicIDs, v102)
+					out.SubTopicIDs = append(out.SubTopicIDs, v114)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -6586,13 +7352,13 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases29(in *jlexer.Lexe
 					out.TopicIDs = (out.TopicIDs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v103 int64
+					var v115 int64
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v103 = int64(in.Int64())
+						v115 = int64(in.Int64())
 					}
-					out.TopicIDs = append(out.TopicIDs, v103)
+					out.TopicIDs = append(out.TopicIDs, v115)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -6607,7 +7373,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases29(in *jlexer.Lexe
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCases29(out *jwriter.Writer, in cases.CatalogEvent) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCases35(out *jwriter.Writer, in cases.CatalogEvent) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -6646,11 +7412,11 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases29(out *jwriter.Wr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v104, v105 := range in.SubTopicIDs {
-				if v104 > 0 {
+			for v116, v117 := range in.SubTopicIDs {
+				if v116 > 0 {
 					out.RawByte(',')
 				}
-				out.Int64(int64(v105))
+				out.Int64(int64(v117))
 			}
 			out.RawByte(']')
 		}
@@ -6680,18 +7446,18 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases29(out *jwriter.Wr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v106, v107 := range in.TopicIDs {
-				if v106 > 0 {
+			for v118, v119 := range in.TopicIDs {
+				if v118 > 0 {
 					out.RawByte(',')
 				}
-				out.Int64(int64(v107))
+				out.Int64(int64(v119))
 			}
 			out.RawByte(']')
 		}
 	}
 	out.RawByte('}')
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy8(in *jlexer.Lexer, out *Canada) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy11(in *jlexer.Lexer, out *Canada) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -6727,9 +7493,9 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy8(in *jlexer.L
 					out.Features = (out.Features)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v108 cases.Feature
-					easyjson97766e5aDecodeGithubComMachMachBenchCases34(in, &v108)
-					out.Features = append(out.Features, v108)
+					var v120 cases.Feature
+					easyjson97766e5aDecodeGithubComMachMachBenchCases40(in, &v120)
+					out.Features = append(out.Features, v120)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -6744,7 +7510,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy8(in *jlexer.L
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy8(out *jwriter.Writer, in Canada) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy11(out *jwriter.Writer, in Canada) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -6760,11 +7526,11 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy8(out *jwriter
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v109, v110 := range in.Features {
-				if v109 > 0 {
+			for v121, v122 := range in.Features {
+				if v121 > 0 {
 					out.RawByte(',')
 				}
-				easyjson97766e5aEncodeGithubComMachMachBenchCases34(out, v110)
+				easyjson97766e5aEncodeGithubComMachMachBenchCases40(out, v122)
 			}
 			out.RawByte(']')
 		}
@@ -6774,14 +7540,14 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy8(out *jwriter
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Canada) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy8(w, v)
+	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy11(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Canada) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy8(l, v)
+	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy11(l, v)
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCases34(in *jlexer.Lexer, out *cases.Feature) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCases40(in *jlexer.Lexer, out *cases.Feature) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -6802,9 +7568,9 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases34(in *jlexer.Lexe
 				out.Type = string(in.String())
 			}
 		case "properties":
-			easyjson97766e5aDecodeGithubComMachMachBenchCases35(in, &out.Properties)
+			easyjson97766e5aDecodeGithubComMachMachBenchCases41(in, &out.Properties)
 		case "geometry":
-			easyjson97766e5aDecodeGithubComMachMachBenchCases36(in, &out.Geometry)
+			easyjson97766e5aDecodeGithubComMachMachBenchCases42(in, &out.Geometry)
 		default:
 			in.SkipRecursive()
 		}
@@ -6815,7 +7581,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases34(in *jlexer.Lexe
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCases34(out *jwriter.Writer, in cases.Feature) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCases40(out *jwriter.Writer, in cases.Feature) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -6827,16 +7593,16 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases34(out *jwriter.Wr
 	{
 		const prefix string = ",\"properties\":"
 		out.RawString(prefix)
-		easyjson97766e5aEncodeGithubComMachMachBenchCases35(out, in.Properties)
+		easyjson97766e5aEncodeGithubComMachMachBenchCases41(out, in.Properties)
 	}
 	{
 		const prefix string = ",\"geometry\":"
 		out.RawString(prefix)
-		easyjson97766e5aEncodeGithubComMachMachBenchCases36(out, in.Geometry)
+		easyjson97766e5aEncodeGithubComMachMachBenchCases42(out, in.Geometry)
 	}
 	out.RawByte('}')
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCases36(in *jlexer.Lexer, out *cases.Polygon) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCases42(in *jlexer.Lexer, out *cases.Polygon) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -6872,36 +7638,36 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases36(in *jlexer.Lexe
 					out.Coordinates = (out.Coordinates)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v111 [][2]float64
+					var v123 [][2]float64
 					if in.IsNull() {
 						in.Skip()
-						v111 = nil
+						v123 = nil
 					} else {
 						in.Delim('[')
-						if v111 == nil {
+						if v123 == nil {
 							if !in.IsDelim(']') {
-								v111 = make([][2]float64, 0, 4)
+								v123 = make([][2]float64, 0, 4)
 							} else {
-								v111 = [][2]float64{}
+								v123 = [][2]float64{}
 							}
 						} else {
-							v111 = (v111)[:0]
+							v123 = (v123)[:0]
 						}
 						for !in.IsDelim(']') {
-							var v112 [2]float64
+							var v124 [2]float64
 							if in.IsNull() {
 								in.Skip()
 							} else {
 								in.Delim('[')
-								v113 := 0
+								v125 := 0
 								for !in.IsDelim(']') {
-									if v113 < 2 {
+									if v125 < 2 {
 										if in.IsNull() {
 											in.Skip()
 										} else {
-											(v112)[v113] = float64(in.Float64())
+											(v124)[v125] = float64(in.Float64())
 										}
-										v113++
+										v125++
 									} else {
 										in.SkipRecursive()
 									}
@@ -6909,12 +7675,12 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases36(in *jlexer.Lexe
 								}
 								in.Delim(']')
 							}
-							v111 = append(v111, v112)
+							v123 = append(v123, v124)
 							in.WantComma()
 						}
 						in.Delim(']')
 					}
-					out.Coordinates = append(out.Coordinates, v111)
+					out.Coordinates = append(out.Coordinates, v123)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -6929,7 +7695,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases36(in *jlexer.Lexe
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCases36(out *jwriter.Writer, in cases.Polygon) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCases42(out *jwriter.Writer, in cases.Polygon) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -6945,24 +7711,24 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases36(out *jwriter.Wr
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v114, v115 := range in.Coordinates {
-				if v114 > 0 {
+			for v126, v127 := range in.Coordinates {
+				if v126 > 0 {
 					out.RawByte(',')
 				}
-				if v115 == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+				if v127 == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
 					out.RawString("null")
 				} else {
 					out.RawByte('[')
-					for v116, v117 := range v115 {
-						if v116 > 0 {
+					for v128, v129 := range v127 {
+						if v128 > 0 {
 							out.RawByte(',')
 						}
 						out.RawByte('[')
-						for v118 := range v117 {
-							if v118 > 0 {
+						for v130 := range v129 {
+							if v130 > 0 {
 								out.RawByte(',')
 							}
-							out.Float64(float64((v117)[v118]))
+							out.Float64(float64((v129)[v130]))
 						}
 						out.RawByte(']')
 					}
@@ -6974,7 +7740,7 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases36(out *jwriter.Wr
 	}
 	out.RawByte('}')
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCases35(in *jlexer.Lexer, out *cases.FeatureProperties) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCases41(in *jlexer.Lexer, out *cases.FeatureProperties) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -7004,7 +7770,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases35(in *jlexer.Lexe
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCases35(out *jwriter.Writer, in cases.FeatureProperties) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCases41(out *jwriter.Writer, in cases.FeatureProperties) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -7015,7 +7781,7 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCases35(out *jwriter.Wr
 	}
 	out.RawByte('}')
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy9(in *jlexer.Lexer, out *Batch) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy12(in *jlexer.Lexer, out *Batch) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -7051,9 +7817,9 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy9(in *jlexer.L
 					out.Messages = (out.Messages)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v119 cases.Envelope
-					easyjson97766e5aDecodeGithubComMachMachBenchCases37(in, &v119)
-					out.Messages = append(out.Messages, v119)
+					var v131 cases.Envelope
+					easyjson97766e5aDecodeGithubComMachMachBenchCases43(in, &v131)
+					out.Messages = append(out.Messages, v131)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -7068,7 +7834,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy9(in *jlexer.L
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy9(out *jwriter.Writer, in Batch) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy12(out *jwriter.Writer, in Batch) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -7084,11 +7850,11 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy9(out *jwriter
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v120, v121 := range in.Messages {
-				if v120 > 0 {
+			for v132, v133 := range in.Messages {
+				if v132 > 0 {
 					out.RawByte(',')
 				}
-				easyjson97766e5aEncodeGithubComMachMachBenchCases37(out, v121)
+				easyjson97766e5aEncodeGithubComMachMachBenchCases43(out, v133)
 			}
 			out.RawByte(']')
 		}
@@ -7098,14 +7864,14 @@ func easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy9(out *jwriter
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v Batch) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy9(w, v)
+	easyjson97766e5aEncodeGithubComMachMachBenchCasesEasy12(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *Batch) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy9(l, v)
+	easyjson97766e5aDecodeGithubComMachMachBenchCasesEasy12(l, v)
 }
-func easyjson97766e5aDecodeGithubComMachMachBenchCases37(in *jlexer.Lexer, out *cases.Envelope) {
+func easyjson97766e5aDecodeGithubComMachMachBenchCases43(in *jlexer.Lexer, out *cases.Envelope) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -7147,7 +7913,7 @@ func easyjson97766e5aDecodeGithubComMachMachBenchCases37(in *jlexer.Lexe
 		in.Consumed()
 	}
 }
-func easyjson97766e5aEncodeGithubComMachMachBenchCases37(out *jwriter.Writer, in cases.Envelope) {
+func easyjson97766e5aEncodeGithubComMachMachBenchCases43(out *jwriter.Writer, in cases.Envelope) {
 	out.RawByte('{')
 	first := true
 	_ = first

@@ -1,6 +1,12 @@
-// Package pb registers the message types of the Protobuf benchmarks. Most come from
-// public schemas, so their code is not committed: run go generate here first.
+// Package pb registers the message types of the Protobuf benchmarks. The code of the
+// schemas in this directory is committed. For the public ones, run go generate here.
 package pb
+
+import (
+	_ "github.com/mach/mach/bench/cases/pb/generated/plain/samples"
+	_ "github.com/mach/mach/bench/cases/pb/generated/plain/shop"
+	_ "github.com/mach/mach/bench/cases/pb/generated/pooled/shop"
+)
 
 //go:generate go run ../../cmd/genpb
 

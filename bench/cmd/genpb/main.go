@@ -33,6 +33,8 @@ const (
 	importPath = "github.com/mach/mach/bench/cases/pb"
 	// withGroups has a repeated group, for which vtprotobuf's code does not compile.
 	withGroups = "benchmark_message2.proto"
+	// unpooled is in no suite that has the pooled entrant.
+	unpooled = "samples.proto"
 )
 
 var timestamp = timestamppb.File_google_protobuf_timestamp_proto
@@ -61,6 +63,9 @@ func run(shared string) error {
 			vtOptions += "+pool"
 		}
 		for _, schema := range schemas {
+			if variant == "pooled" && schema.Path() == unpooled {
+				continue
+			}
 			file := renamed(schema, variant)
 			request.ProtoFile, request.FileToGenerate = append(request.ProtoFile, file), append(request.FileToGenerate, file.GetName())
 			imports = append(imports, fmt.Sprintf("\t_ %q\n", file.Options.GetGoPackage()))
@@ -85,10 +90,10 @@ func run(shared string) error {
 
 // load returns the schemas, each after those that it imports.
 func load(shared string) ([]protoreflect.FileDescriptor, error) {
-	names := []string{"shop.proto", "benchmark_message1_proto2.proto", "benchmark_message1_proto3.proto", withGroups}
+	names := []string{"shop.proto", unpooled, "benchmark_message1_proto2.proto", "benchmark_message1_proto3.proto", withGroups}
 	if _, err := os.Stat(shared); errors.Is(err, fs.ErrNotExist) {
 		log.Printf("genpb: leaving out the google_message sets: %v", err)
-		names = names[:1]
+		names = names[:2]
 	}
 	compiler := protocompile.Compiler{Resolver: protocompile.WithStandardImports(&protocompile.SourceResolver{ImportPaths: []string{".", shared}})}
 	compiled, err := compiler.Compile(context.Background(), names...)

@@ -1,143 +1,105 @@
-// Machbench times mach against its peers, checks that they agree, and prints a
-// table for each suite. Run it in the bench directory:
+// Machbench measures serialization formats and libraries on your data and your
+// machine, and recommends one. Run it in the bench directory:
 //
-//	go run ./cmd/machbench -suite decode,encode
+//	go run ./cmd/machbench compare sample.json
+//
+// docs/lab.md is its manual.
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
-	"os/exec"
-	"regexp"
-	"runtime"
+	"os/signal"
 	"slices"
 	"strings"
-	"time"
+	"syscall"
 
-	"github.com/mach/mach/bench/cases"
-	"github.com/mach/mach/bench/harness"
+	"github.com/mach/mach/bench/load"
+	"github.com/mach/mach/bench/report"
 	"github.com/mach/mach/bench/suites"
 )
 
-// profileSamples is the time for which a case is profiled, in samples.
-const profileSamples = 100
-
-type settings struct {
-	harness.Options
-	suites, testdata, cpuProfile string
-	markdown, quiet              bool
-}
+// The exit statuses.
+const (
+	succeeded   = 0
+	failed      = 1
+	misused     = 2
+	interrupted = 130
+)
 
 func main() {
-	suites.ServeFirstCall()
-	if err := parseFlags().run(); err != nil {
-		fmt.Fprintln(os.Stderr, "machbench:", err)
-		os.Exit(1)
-	}
+	serveChildren()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second interrupt does not wait for the results
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
-func parseFlags() (s settings) {
-	pattern := func(name, usage string, into **regexp.Regexp) {
-		flag.Func(name, usage, func(text string) (err error) {
-			*into, err = regexp.Compile(text)
-			return err
-		})
-	}
-	flag.StringVar(&s.suites, "suite", "decode,encode", "comma-separated `list` of "+suiteNames()+"; or all")
-	pattern("case", "run only the cases that match `regexp`", &s.Cases)
-	pattern("only", "run only the entrants that match `regexp`", &s.Entrants)
-	flag.IntVar(&s.Rounds, "rounds", 5, "samples of each entrant")
-	flag.DurationVar(&s.SampleTime, "time", 10*time.Millisecond, "length of a sample")
-	flag.StringVar(&s.cpuProfile, "cpuprofile", "", fmt.Sprintf("instead of a table, write to `file` a profile of mach alone, running each case for %d times -time", profileSamples))
-	flag.StringVar(&s.testdata, "testdata", "../../shared/testdata", "`directory` that holds corpus/, the shared documents")
-	flag.BoolVar(&s.markdown, "markdown", false, "print Markdown")
-	flag.BoolVar(&s.quiet, "q", false, "leave out the legend")
-	flag.Parse()
-	return s
+// serveChildren does not return in a process that a command has started.
+func serveChildren() {
+	suites.ServeChild()
+	load.ServeChild()
 }
 
-func suiteNames() string {
-	var names []string
-	for _, s := range suites.All("") {
-		names = append(names, s.Name)
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	i := slices.IndexFunc(commands, func(c command) bool { return len(args) > 0 && c.name == args[0] })
+	if i < 0 {
+		if len(args) == 1 && slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]) {
+			return say(stdout, succeeded, usage())
+		}
+		return say(stderr, misused, usage())
 	}
-	return strings.Join(names, ", ")
-}
-
-func (s settings) run() error {
-	chosen, err := s.chosenSuites()
+	c := commands[i]
+	s := newSettings(c, stderr)
+	measure := c.prepare(s)
+	operands, err := s.parse(args[1:])
+	if errors.Is(err, flag.ErrHelp) {
+		s.flags.SetOutput(stdout)
+		say(stdout, succeeded, fmt.Sprintf("usage: machbench %s [flags] %s\n\n%s\n", c.name, c.operands, c.about))
+		s.flags.PrintDefaults()
+		return succeeded
+	} else if err == nil && c.operands == "" && len(operands) > 0 {
+		err = fmt.Errorf("unexpected argument %q", operands[0])
+	}
+	if err != nil {
+		return say(stderr, misused, fmt.Sprintf("machbench: %v (see machbench %s -h)", err, c.name))
+	}
+	if err = s.apply(operands); err == nil {
+		var document report.Document
+		document, err = measure(ctx, operands)
+		document.Interrupted = document.Interrupted || ctx.Err() != nil
+		s.progress.clear()
+		if len(document.Reports) > 0 {
+			err = errors.Join(err, s.write(document, stdout))
+		} else if err == nil && ctx.Err() == nil && !s.Profiling() {
+			err = errors.New(strings.Join(append(document.Notes, "nothing was measured: check -case and -only"), "\n"))
+		}
+	}
 	switch {
 	case err != nil:
-		return err
-	case flag.NArg() > 0:
-		return fmt.Errorf("unexpected argument %q", flag.Arg(0))
-	case s.Rounds < 1 || s.SampleTime <= 0:
-		return errors.New("-rounds and -time must be positive")
-	case len(chosen) == 0:
-		return fmt.Errorf("no case matches %q", s.Cases)
-	case s.cpuProfile != "" && len(chosen) > 1:
-		return errors.New("-cpuprofile takes one suite")
-	}
-	if !s.quiet && s.cpuProfile == "" {
-		fmt.Printf("%s %s/%s, %d CPUs, median of %d rounds. std is encoding/json.\n%s\n",
-			runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), s.Rounds, harness.Legend)
-	}
-	for _, suite := range chosen {
-		if failure := s.runSuite(suite); failure != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", suite.Name, failure))
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			say(stderr, failed, "machbench: "+report.Printable(line))
 		}
+		return failed
+	case ctx.Err() != nil:
+		return interrupted
 	}
-	return err
+	return succeeded
 }
 
-// chosenSuites returns the named suites that have a selected case.
-func (s settings) chosenSuites() ([]harness.Suite, error) {
-	all := suites.All(cases.Testdata(s.testdata))
-	chosen := all
-	if s.suites != "all" {
-		chosen = nil
-		for name := range strings.SplitSeq(s.suites, ",") {
-			i := slices.IndexFunc(all, func(suite harness.Suite) bool { return suite.Name == name })
-			if i < 0 {
-				return nil, fmt.Errorf("no suite %q: there are %s", name, suiteNames())
-			}
-			chosen = append(chosen, all[i])
-		}
-	}
-	return slices.DeleteFunc(chosen, func(suite harness.Suite) bool { return len(s.Selected(suite)) == 0 }), nil
+// say writes a line and returns the status. There is nowhere to report that it could not.
+func say(w io.Writer, status int, line string) int {
+	_, _ = fmt.Fprintln(w, line)
+	return status
 }
 
-func (s settings) runSuite(suite harness.Suite) error {
-	if slices.ContainsFunc(suite.Env, func(setting string) bool { return !slices.Contains(os.Environ(), setting) }) {
-		return runInChild(suite)
+func usage() string {
+	text := "usage: machbench COMMAND [flags] [arguments]\n\n"
+	for _, c := range commands {
+		text += fmt.Sprintf("  %-11s %s\n", c.name, c.about)
 	}
-	if s.cpuProfile != "" {
-		file, err := os.Create(s.cpuProfile)
-		if err != nil {
-			return err
-		}
-		return errors.Join(harness.Profile(file, suite, s.Options, profileSamples*s.SampleTime), file.Close())
-	}
-	report, err := harness.Run(suite, s.Options)
-	switch {
-	case len(report.Rows) == 0:
-	case s.markdown:
-		fmt.Print("\n", report.Markdown())
-	default:
-		fmt.Print("\n", report.Text())
-	}
-	return err
-}
-
-// runInChild repeats this command for one suite, in the environment that it needs.
-func runInChild(suite harness.Suite) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	child := exec.Command(self, slices.Concat(os.Args[1:], []string{"-q", "-suite", suite.Name})...)
-	child.Env, child.Stdout, child.Stderr = append(os.Environ(), suite.Env...), os.Stdout, os.Stderr
-	return child.Run()
+	return text + "\nmachbench COMMAND -h lists the flags of a command."
 }

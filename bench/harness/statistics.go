@@ -1,0 +1,59 @@
+package harness
+
+import (
+	"math"
+	"slices"
+
+	"golang.org/x/perf/benchmath"
+	"gonum.org/v1/gonum/stat"
+)
+
+// The statistics are benchstat's, which assume nothing about the distribution.
+
+func distribution(values []float64) *benchmath.Sample {
+	return benchmath.NewSample(slices.Clone(values), &benchmath.DefaultThresholds)
+}
+
+// medianInterval returns zero bounds where the values are too few for an interval.
+func medianInterval(values []float64) (median, low, high float64) {
+	s := benchmath.AssumeNothing.Summary(distribution(values), 0.95)
+	if math.IsInf(s.Lo, 0) || math.IsInf(s.Hi, 0) {
+		return s.Center, 0, 0
+	}
+	return s.Center, s.Lo, s.Hi
+}
+
+// Median needs at least one value.
+func Median(values []float64) float64 {
+	median, _, _ := medianInterval(values)
+	return median
+}
+
+// Tie reports whether two sets of samples differ by no more than their noise: a
+// Mann-Whitney U test does not tell them apart at the 5% level. Under four rounds,
+// everything is a tie.
+func Tie(a, b []float64) bool {
+	c := benchmath.AssumeNothing.Compare(distribution(a), distribution(b))
+	return c.P > c.Alpha
+}
+
+// Mean is the geometric mean, which suits ratios.
+func Mean(ratios []float64) float64 { return stat.GeometricMean(ratios, nil) }
+
+// Knee returns the first step whose median is over factor times the lowest before it,
+// or 0. With samples enough to tell, the rise must also be beyond the noise. A step
+// may have no samples.
+func Knee(steps [][]float64, factor float64) int {
+	const fewest = 4
+	var lowest []float64
+	for i, step := range steps {
+		switch {
+		case len(step) == 0:
+		case lowest == nil || Median(step) < Median(lowest):
+			lowest = step
+		case Median(step) > factor*Median(lowest) && (len(step) < fewest || !Tie(step, lowest)):
+			return i
+		}
+	}
+	return 0
+}

@@ -1,0 +1,125 @@
+// Package infer reads a user's JSON or NDJSON and makes the Go type that holds it.
+package infer
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"slices"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/mach/mach/bench/cases"
+)
+
+// Of a longer series of messages, an evenly spaced sample within these bounds is measured.
+const (
+	maxMessages     = 1000
+	maxMessageBytes = 1 << 20
+)
+
+// A Sample is the messages of a file, decoded into their inferred type.
+type Sample struct {
+	cases.Specimen
+	Notes []string // what a reader of the results should know about the type
+}
+
+// File reads one JSON value, or several that follow one another.
+func File(path string) (Sample, error) {
+	stored, err := os.ReadFile(path)
+	if err != nil {
+		return Sample{}, err
+	}
+	return Parse(path, stored)
+}
+
+// Parse is File for bytes that are already read. An error begins with name:line:column.
+func Parse(name string, stored []byte) (Sample, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), stored)
+	if err != nil {
+		return Sample{}, fmt.Errorf("%s: %w", name, err)
+	}
+	messages, offset, err := split(text)
+	if err != nil {
+		line, column := position(text, offset)
+		return Sample{}, fmt.Errorf("%s:%d:%d: %w", name, line, column, err)
+	}
+	sample, err := decode(messages, len(text))
+	if err != nil {
+		return Sample{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return sample, nil
+}
+
+// split returns the values of a text, or else the offset of its first fault.
+func split(text []byte) (messages []json.RawMessage, offset int, err error) {
+	for rest := text; len(rest) > 0; {
+		r, size := utf8.DecodeRune(rest)
+		if r == 0 || r == utf8.RuneError && size == 1 {
+			return nil, len(text) - len(rest), fmt.Errorf("the byte %#02x is not UTF-8 text: save the file as UTF-8, or as UTF-16 with a byte order mark", rest[0])
+		}
+		rest = rest[size:]
+	}
+	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
+		start := int(decoder.InputOffset())
+		var message json.RawMessage
+		switch err := decoder.Decode(&message); {
+		case err == nil:
+			messages = append(messages, message)
+		case err == io.EOF && len(messages) == 0:
+			return nil, 0, errors.New("the file holds no JSON value")
+		case err == io.EOF:
+			return messages, 0, nil
+		case err == io.ErrUnexpectedEOF:
+			return nil, len(bytes.TrimRight(text, " \t\r\n")), errors.New("the file ends within a JSON value")
+		default:
+			// A Decoder's offsets drift from value to value; those of Unmarshal are exact.
+			if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text[start:], &message)); ok {
+				return nil, start + int(syntax.Offset) - 1, syntax
+			}
+			return nil, start, err
+		}
+	}
+}
+
+// position counts lines and characters from 1.
+func position(text []byte, offset int) (line, column int) {
+	before := text[:offset]
+	return 1 + bytes.Count(before, []byte("\n")), 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+}
+
+func decode(messages []json.RawMessage, size int) (sample Sample, err error) {
+	root := new(shape)
+	for _, message := range messages {
+		decoder := json.NewDecoder(bytes.NewReader(message))
+		decoder.UseNumber()
+		if err := root.observe(decoder, 0); err != nil {
+			return sample, err
+		}
+	}
+	var b builder
+	t := b.typeOf(root, "$", false)
+	sample.Notes = b.notes
+	stride := max((len(messages)-1)/maxMessages, size/maxMessageBytes) + 1
+	var specimens []cases.Specimen
+	for group := range slices.Chunk(messages, stride) {
+		// A line's end is the same work whichever system saved the file. No string holds a bare CR.
+		text := bytes.ReplaceAll(group[0], []byte("\r\n"), []byte("\n"))
+		value := reflect.New(t).Interface()
+		if err := json.Unmarshal(text, value); err != nil {
+			return sample, fmt.Errorf("value %d fits no Go type: %w", len(specimens)*stride+1, err)
+		}
+		specimens = append(specimens, cases.Specimen{Value: value, JSON: text, Target: cases.ZeroedOf(t)})
+	}
+	if len(specimens) < len(messages) {
+		sample.Notes = append(sample.Notes, fmt.Sprintf("Of the %d messages, %d at even intervals are measured.", len(messages), len(specimens)))
+	}
+	sample.Specimen = cases.Together(specimens)
+	return sample, nil
+}
