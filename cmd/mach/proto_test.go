@@ -23,6 +23,7 @@ import (
 
 	"github.com/mach/mach/internal/prototest"
 	"github.com/mach/mach/internal/testkit"
+	"github.com/mach/mach/internal/transcode"
 	"github.com/mach/mach/msgpack"
 )
 
@@ -85,6 +86,35 @@ func TestRandomMessages(t *testing.T) {
 		check(t, proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal([]byte(data), like))
 		compareWithOfficial(t, like, "json", "msgpack", "proto")
 	})
+}
+
+// Every field meets every kind of value, alone, in a list and beside another field.
+func TestReadsJSONAsProtojsonDoes(t *testing.T) {
+	set := descriptorSet(t)
+	values := strings.Fields(`null true false 0 -0 -1 1.0 1e2 0.5 2147483648 4294967296 9223372036854775808 "" "1" "+1" "01" "true"
+		"NaN" "aGk=" "aGk" "-_8=" "aG\nk=" "\u0000" "COLOR_BELOW" "LEVEL_HIGH" [] {} {"id":1,"id":2} {"age":1,"id":"2"}`)
+	for _, like := range []proto.Message{&prototest.Two{}, &prototest.Three{}} {
+		md := like.ProtoReflect().Descriptor()
+		schema, err := transcode.ParseSchema([]byte(set), string(md.FullName()))
+		check(t, err)
+		job := transcode.Job{From: transcode.JSON, To: transcode.Protobuf, Schema: schema}
+		for i := range min(md.Fields().Len(), testkit.Cases(100)) {
+			fd := md.Fields().Get(i)
+			for j, value := range values {
+				if fd.IsList() && j%7 > 0 {
+					value = "[" + value + "," + value + "]"
+				}
+				text := `{"` + fd.JSONName() + `":` + value + `,"one_sint32":-3}`
+				var got strings.Builder
+				refusal, err := job.Run(&got, strings.NewReader(text), ""), protojson.Unmarshal([]byte(text), like)
+				if refusal != nil && strings.Contains(refusal.Error(), "float cannot hold") {
+					continue
+				} else if (refusal == nil) != (err == nil) || err == nil && got.String() != encoded(t, like) {
+					t.Errorf("%s gives %x, %v; want %v, %v", text, got.String(), refusal, like, err)
+				}
+			}
+		}
+	}
 }
 
 func TestWellKnownTypes(t *testing.T) {

@@ -40,6 +40,11 @@ func (t *jsonTree) first(at int) byte { return t.text[t.tokens[at].Offset()] }
 // raw returns a key or a scalar as it is written.
 func (t *jsonTree) raw(at int) []byte { return t.text[t.tokens[at].Offset():t.tokens[at].End()] }
 
+// whole returns any value as it is written.
+func (t *jsonTree) whole(at int) []byte {
+	return t.text[t.tokens[at].Offset():t.tokens[at+t.tokens[at].Span()-1].End()]
+}
+
 func (t *jsonTree) fault(at int, err error) error {
 	if err == nil {
 		return nil

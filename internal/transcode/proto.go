@@ -119,34 +119,36 @@ func (c *converter) toProtobuf(value []byte) error {
 	if c.messages++; c.messages > 1 && !c.Delimited {
 		return faultAt(0, errors.New("a second value, but Protobuf holds one message unless it is delimited (--delimited)"))
 	}
-	m, err := c.messageOf(value)
+	data, err := c.encode(value)
 	if err != nil {
 		return err
+	} else if c.Delimited {
+		_, _ = c.out.Write(protowire.AppendVarint(c.out.AvailableBuffer(), uint64(len(data)))) // the next write repeats an error
 	}
-	config := proto.Config{Deterministic: true, AllowPartial: true} // required fields have been checked
-	if c.Delimited {
-		return config.NewEncoder(c.out).Encode(m.Interface())
-	}
-	data, err := config.Marshal(m.Interface())
-	if err == nil {
-		_, err = c.out.Write(data)
-	}
+	_, err = c.out.Write(data)
 	return err
 }
 
-func (c *converter) messageOf(value []byte) (protoreflect.Message, error) {
+// encoding leaves required fields unchecked, since each message has just been read.
+var encoding = proto.Config{Deterministic: true, AllowPartial: true}
+
+func (c *converter) encode(value []byte) ([]byte, error) {
 	switch c.From {
 	case Protobuf:
-		return c.decode(value, c.Schema.message)
+		m, err := c.decode(value, c.Schema.message)
+		if err != nil {
+			return nil, err
+		}
+		return encoding.Marshal(m.Interface())
 	case JSON:
-		return c.Schema.parse(&c.tree, value, false)
+		return c.encodeJSON(value, false)
 	}
 	c.text.reset(len(value))
 	if err := c.walk(value, &c.text); err != nil {
 		return nil, err
 	}
-	m, err := c.Schema.parse(&c.tree, c.text.result(), true)
-	return m, withoutOffset(err)
+	data, err := c.encodeJSON(c.text.result(), true)
+	return data, withoutOffset(err)
 }
 
 // form is how a message is laid out in JSON.

@@ -10,18 +10,21 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonwire"
 )
 
-// parse returns the message that a valid text stands for. It may overwrite parts of the text.
+// encodeJSON returns the message that a valid text stands for. It may overwrite parts of the text.
 // If the text was made from another format, no tag in it is a key that the user wrote.
-func (s *Schema) parse(tree *jsonTree, text []byte, made bool) (protoreflect.Message, error) {
+func (c *converter) encodeJSON(text []byte, made bool) ([]byte, error) {
+	tree, md, w := &c.tree, c.Schema.message.Descriptor(), &c.wire
 	if err := tree.index(text); err != nil {
 		return nil, err
 	}
-	if err := (preparer{tree, s}).message(0, s.message.Descriptor()); err != nil {
+	w.preparer, w.b = preparer{tree, c.Schema}, w.b[:0]
+	if err := w.message(0, md); err != nil {
 		return nil, err
 	}
 	for at := 0; made && at < len(tree.tokens); at++ {
@@ -29,18 +32,30 @@ func (s *Schema) parse(tree *jsonTree, text []byte, made bool) (protoreflect.Mes
 			return nil, err
 		}
 	}
-	m := s.message.New()
-	if err := (protojson.UnmarshalOptions{Resolver: s.types}).Unmarshal(text, m.Interface()); err != nil {
-		for at := range tree.tokens { // it may take half of a surrogate pair for the end of the text
-			if tree.first(at) != '"' {
-				continue
-			} else if _, err := tree.unquote(at, &tree.valueScratch); err != nil {
-				return nil, tree.fault(at, err)
-			}
-		}
-		return nil, locateInJSON(text, withoutPrefix(err))
+	if w.object(0, md) {
+		return w.b, nil
 	}
-	return m, nil
+	data, err := c.Schema.appendOfficially(w.b[:0], text, md)
+	if err == nil {
+		return data, nil
+	}
+	for at := range tree.tokens { // protojson may take half of a surrogate pair for the end of the text
+		if tree.first(at) != '"' {
+			continue
+		} else if _, err := tree.unquote(at, &tree.valueScratch); err != nil {
+			return nil, tree.fault(at, err)
+		}
+	}
+	return nil, locateInJSON(text, withoutPrefix(err))
+}
+
+// appendOfficially has protojson, which holds every rule, read a message.
+func (s *Schema) appendOfficially(dst, text []byte, md protoreflect.MessageDescriptor) ([]byte, error) {
+	m := dynamicpb.NewMessage(md)
+	if err := (protojson.UnmarshalOptions{Resolver: s.types}).Unmarshal(text, m); err != nil {
+		return dst, err
+	}
+	return encoding.Append(dst, m)
 }
 
 // checkUntagged refuses an object with a tag that no field has taken off, and that a map or a

@@ -72,6 +72,7 @@ type converter struct {
 	tree     jsonTree
 	text     jsonWriter
 	packed   pack.ItemWriter
+	wire     wireWriter
 	messages int // written so far
 }
 
