@@ -140,7 +140,7 @@ func parseFlags(flags *flag.FlagSet, args []string) (words []string, err error) 
 
 // settleFormats fills in the formats that were not given, and checks that the flags suit them.
 func (r *request) settleFormats() error {
-	if extension := filepath.Ext(r.input); r.From == "" && extension == "" {
+	if extension := filepath.Ext(r.input); r.From == "" && len(extension) <= len(".") {
 		r.From = transcode.JSON
 	} else if r.From == "" {
 		r.From = extensions[strings.ToLower(extension)]
