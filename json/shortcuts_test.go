@@ -2,6 +2,7 @@ package json_test
 
 import (
 	std "encoding/json"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -102,6 +103,14 @@ func TestShortcutsAgree(t *testing.T) {
 		}},
 		{"embedded pointers", func(t *testing.T) {
 			checkUnmarshalPlaced[twiceEmbedded](t, `{"X":1,"Y":2,"Z":3,"W":4}`, `{"Z":3,"X":1}`, `{"Y":"bad","Z":1}`, `{"X":1,"Y":`)
+		}},
+		{"records", func(t *testing.T) {
+			var records []any
+			for i := range 300 {
+				records = append(records, map[string]any{"b": i, fmt.Sprint("a", i/7): nil, "c": map[string]int{"y": i, fmt.Sprint("x", i%2): 1}})
+			}
+			checkMarshal(t, records)
+			checkMarshal(t, records[:20])
 		}},
 		{"many zones", func(t *testing.T) {
 			checkMarshal(t, zonedTimes(19))

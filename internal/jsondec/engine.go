@@ -19,7 +19,9 @@ const maxIndirections = 10000
 // value decodes one value, through generated code where that is worth entering.
 func (d *machine) value(n *node, p unsafe.Pointer, declared *node) error {
 	c := d.Data[d.pos]
-	n, p = d.follow(n, p, c == 'n')
+	if kindPointer <= n.kind && n.kind <= kindAny {
+		n, p = d.follow(n, p, c == 'n')
+	}
 	if d.generated && (c == '{' || c == '[') && kindAny <= n.kind && n.kind <= kindStruct && !n.holdsPointer(p) && n.entry() != 0 {
 		d.arena.KeepReferents(n.Type, p, 1)
 		return d.run(n, p, declared)
@@ -79,6 +81,11 @@ func (d *machine) interpret(n *node, p unsafe.Pointer, declared *node) error {
 	start := d.pos
 	c := d.Data[start]
 	switch {
+	case c == '"' && n.kind == kindString:
+		if content, ok := d.plainString(); ok {
+			*(*string)(p) = d.keepText(content, d.Data[start:])
+			return nil
+		}
 	case c == '{' && n.kind == kindStruct:
 		return d.object(n, p)
 	case c == '{' && n.kind == kindMap && n.in().key != nil:

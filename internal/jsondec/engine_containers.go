@@ -18,7 +18,24 @@ var (
 
 // key reads the key at d.pos and moves to its value. The result is valid until the
 // next string is read.
-func (d *machine) key() []byte { return d.keyUpTo(jsonwire.StringEnd(d.Data, d.pos)) }
+func (d *machine) key() []byte {
+	if key, ok := d.plainString(); ok {
+		d.pos = jsonwire.MemberValue(d.Data, d.pos)
+		return key
+	}
+	return d.keyUpTo(jsonwire.StringEnd(d.Data, d.pos))
+}
+
+// plainString consumes the valid string at d.pos if its content is plain ASCII, and returns that.
+func (d *machine) plainString() (content []byte, ok bool) {
+	start := d.pos + 1
+	end := jsonwire.ASCIIEnd(d.Data, start)
+	if d.Data[end] != '"' {
+		return nil, false
+	}
+	d.pos = end + 1
+	return d.Data[start:end], true
+}
 
 func (d *machine) keyUpTo(end int) []byte {
 	key, _ := jsonwire.Unquote(d.Data[d.pos:end], &d.scratch)
@@ -108,7 +125,7 @@ func (d *machine) slice(n *node, p unsafe.Pointer) error {
 // growSlice makes room after all the capacity of s.
 func (n *node) growSlice(s *plan.Slice) {
 	s.Len = s.Cap
-	n.ValueAt(unsafe.Pointer(s)).Grow(1)
+	n.ValueAt(unsafe.Pointer(s)).Grow(max(1, int(32/max(1, n.in().elem.Bytes))))
 }
 
 // array decodes the elements from index i on.

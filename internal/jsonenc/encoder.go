@@ -8,9 +8,11 @@ import (
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/kernel"
+	"github.com/mach/mach/internal/mapio"
 	"github.com/mach/mach/internal/output"
 	"github.com/mach/mach/internal/plan"
 )
@@ -33,6 +35,7 @@ type Encoder struct {
 	word     unsafe.Pointer // the root's data word, where it can be addressed
 	source   *byte          // the text that a kernel is reading
 	listings output.Listings
+	shapes   mapio.Shapes
 	scratch  []byte
 	tally    jit.Tally
 	held     heldTypes
@@ -54,10 +57,10 @@ func (e *Encoder) Release() {
 type root struct {
 	entry uintptr
 	depth depth
+	// direct is set if the data word is the value itself, such as a map.
+	direct bool
 }
 
-// roots has the types whose data word in an interface is the address for a unit:
-// pointers, and the values that an interface boxes.
 var roots plan.Cache[root]
 
 // Encode appends the JSON for v to Out.
@@ -66,9 +69,11 @@ func (e *Encoder) Encode(v any, o *Options) error {
 	key := plan.Key{Type: typeWord, Variant: o.Custom.Variant(uint32(o.Flags))}
 	var err error
 	if r := roots.Get(key); r != nil && p != nil && jit.Enabled() {
-		e.Begin(0, p, uintptr(r.depth))
+		if e.Begin(0, p, uintptr(r.depth)); r.direct {
+			e.word, e.Regs[ir.Base] = p, uintptr(unsafe.Pointer(&e.word))
+		}
 		s := e.step(r.entry)
-		if s == nil {
+		if s == nil && !r.direct {
 			runtime.KeepAlive(p)
 			return nil
 		}
@@ -82,6 +87,7 @@ func (e *Encoder) Encode(v any, o *Options) error {
 		}
 	}
 	e.listings.Finish()
+	e.shapes.Forget()
 	e.pins.Release()
 	e.Trim()
 	e.options.Funcs, e.word, e.source, e.visiting, e.level, e.depth = nil, nil, nil, nil, 0, 0
@@ -96,8 +102,8 @@ func addRoot(key plan.Key, v any, o *Options) {
 	var r root
 	if n.kind == kindPointer {
 		n, r.depth = n.in().elem, oneReference
-	} else if n.Direct {
-		return
+	} else {
+		r.direct = n.Direct
 	}
 	if r.entry = n.entry(); r.entry != 0 {
 		roots.GetOrBuild(key, func() *root { return new(r) })

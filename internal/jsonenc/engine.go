@@ -52,15 +52,15 @@ func (e *Encoder) dynamic(v any, word *unsafe.Pointer) error {
 }
 
 // value encodes one value, through generated code where that is worth entering.
-func (e *Encoder) value(n *node, p unsafe.Pointer) error {
-	if e.generated && n.compiles() && e.depth.shallow() && n.entry() != 0 {
+func (e *Encoder) value(n *node, p unsafe.Pointer) error { return e.encode(n, p, e.generated) }
+
+// interpret encodes one level of a value in Go.
+func (e *Encoder) interpret(n *node, p unsafe.Pointer) error { return e.encode(n, p, false) }
+
+func (e *Encoder) encode(n *node, p unsafe.Pointer, generated bool) error {
+	if generated && n.compiles() && e.depth.shallow() && n.entry() != 0 {
 		return e.run(n, p)
 	}
-	return e.interpret(n, p)
-}
-
-// interpret encodes one level of a value.
-func (e *Encoder) interpret(n *node, p unsafe.Pointer) error {
 	switch n.kind {
 	case kindUnsupported:
 		return &json.UnsupportedTypeError{Type: n.Type.Type}
@@ -120,8 +120,8 @@ func (n *node) whenNil() string {
 }
 
 func (e *Encoder) quote(s string, escapeHTML bool) {
-	if len(s) <= shortText {
-		e.Out.Reserve(maxEscape*shortText + len(`""`))
+	if len(s) <= shortText || !e.generated && len(s) <= textPiece {
+		e.Out.Reserve(maxEscape*len(s) + len(`""`))
 		e.Out.B = jsonwire.AppendQuoted(e.Out.B, s, escapeHTML)
 		return
 	}

@@ -96,8 +96,8 @@ func (e *Encoder) close(bracket byte) {
 func (e *Encoder) elements(elem *node, first unsafe.Pointer, count int) error {
 	e.open('[')
 	for i := range count {
-		if i > 0 {
-			e.writeByte(',')
+		if e.Out.Reserve(1); i > 0 {
+			e.Out.B = append(e.Out.B, ',')
 		}
 		if err := e.value(elem, unsafe.Add(first, uintptr(i)*elem.Bytes)); err != nil {
 			return err
@@ -116,11 +116,11 @@ func (e *Encoder) object(n *node, base unsafe.Pointer) error {
 		if p == nil || (f.OmitEmpty || f.OmitZero) && f.omitted(p) {
 			continue
 		}
-		if !first {
-			e.writeByte(',')
+		if e.Out.Reserve(1 + len(f.key)); !first {
+			e.Out.B = append(e.Out.B, ',')
 		}
 		first = false
-		e.write(f.key)
+		e.Out.B = append(e.Out.B, f.key...)
 		if err := e.value(f.node, p); err != nil {
 			return err
 		}
@@ -129,28 +129,28 @@ func (e *Encoder) object(n *node, base unsafe.Pointer) error {
 	return nil
 }
 
-// list returns the entries of a map, in the memory of listing unless that is nil.
-func (n *node) list(p unsafe.Pointer, listing *mapio.Listing) (_ *mapio.Listing, err error) {
-	if sorted := n.flags&UnsortedMaps == 0; listing == nil {
-		listing, err = n.in().lister.List(p, sorted)
+// list puts the entries of the map at p, which lies at the given depth, in listing.
+func (e *Encoder) list(n *node, p unsafe.Pointer, at depth, listing *mapio.Listing) (err error) {
+	if n.flags&UnsortedMaps == 0 {
+		err = e.shapes.Relist(listing, p, int(at))
 	} else {
-		err = listing.Relist(p, sorted)
+		err = listing.Relist(p, false)
 	}
 	if err != nil && jsondialect.MarshalerErrors {
 		key := n.Key()
 		if key.Kind() != reflect.Pointer {
 			key = reflect.PointerTo(key)
 		}
-		return nil, marshalerError(failedText{err}, key)
+		return marshalerError(failedText{err}, key)
 	} else if err != nil {
-		return nil, fmt.Errorf("json: encoding error for type %q: %q", n.String(), err.Error())
+		return fmt.Errorf("json: encoding error for type %q: %q", n.String(), err.Error())
 	}
-	return listing, nil
+	return nil
 }
 
 func (e *Encoder) members(n *node, p unsafe.Pointer) error {
-	listing, err := n.list(p, nil)
-	if err != nil {
+	listing := n.in().lister.Empty()
+	if err := e.list(n, p, e.depth, listing); err != nil {
 		return err
 	}
 	e.open('{')

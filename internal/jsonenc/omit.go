@@ -33,9 +33,13 @@ func zeroMethod(t *plan.Type, isAddressable bool) func(unsafe.Pointer) bool {
 	}
 }
 
-// omitted reports whether the field, whose value is at p, is left out.
+// omitted reports whether a field tagged omitempty or omitzero, whose value is at p, is left out.
 func (f *field) omitted(p unsafe.Pointer) bool {
-	switch {
+	switch k := f.node.kind; {
+	case k == kindPointer && f.isZero == nil:
+		return *(*unsafe.Pointer)(p) == nil
+	case k == kindString && f.isZero == nil:
+		return *(*string)(p) == ""
 	case f.OmitEmpty && isEmpty(f.node.ValueAt(p)):
 		return true
 	case f.isZero != nil:

@@ -224,10 +224,10 @@ func (e *Encoder) convert(thunk jit.Routine, text []byte, room int) bool {
 func (e *Encoder) serveMap(x exit) (uintptr, error) {
 	in := &x.node.inside // resolved, since the node was compiled
 	listing := e.listings.Reuse(x.level, x.slot, in.lister)
-	list := func() (err error) {
-		listing, err = x.node.list(x.target(), listing)
-		return err
+	if listing == nil {
+		listing = in.lister.Empty()
 	}
+	list := func() error { return e.list(x.node, x.target(), depth(e.Frame(x.level).Depth)+x.depth, listing) }
 	var err error
 	if in.spellsByMethod {
 		err = e.engine(x, list)

@@ -63,7 +63,7 @@ func IsPlainScalar(text []byte) bool {
 		return IsNumber(text)
 	}
 	for _, c := range text[1 : len(text)-1] {
-		if suspect[c] {
+		if suspect[c] != 0 {
 			return false
 		}
 	}

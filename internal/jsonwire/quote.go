@@ -23,10 +23,12 @@ func isHTML(r rune) bool { return r == '<' || r == '>' || r == '&' }
 // isSeparator reports whether r ends a line in JavaScript, although not in JSON.
 func isSeparator(r rune) bool { return r == '\u2028' || r == '\u2029' }
 
-// suspect marks the bytes that may need an escape.
-var suspect = func() (table [256]bool) {
+// suspect is 1 for the bytes that may need an escape.
+var suspect = func() (table [256]uint8) {
 	for c := range rune(len(table)) {
-		table[c] = c < ' ' || c == '"' || c == '\\' || isHTML(c) || c >= utf8.RuneSelf
+		if c < ' ' || c == '"' || c == '\\' || isHTML(c) || c >= utf8.RuneSelf {
+			table[c] = 1
+		}
 	}
 	return table
 }()
@@ -35,8 +37,10 @@ var suspect = func() (table [256]bool) {
 func AppendEscaped(dst []byte, s string, escapeHTML bool) []byte {
 	copied := 0
 	for i := 0; i < len(s); {
-		if !suspect[s[i]] {
-			i++
+		if suspect[s[i]] == 0 {
+			for i++; i+4 <= len(s) && suspect[s[i]]|suspect[s[i+1]]|suspect[s[i+2]]|suspect[s[i+3]] == 0; {
+				i += 4
+			}
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(s[i:])

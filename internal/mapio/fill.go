@@ -3,6 +3,7 @@
 package mapio
 
 import (
+	"encoding/json"
 	"reflect"
 	"unsafe"
 
@@ -19,17 +20,20 @@ type native struct {
 	mapType reflect.Type
 	fill    func(m, entries unsafe.Pointer, n int) int
 	list    func(m unsafe.Pointer, l *Listing)
+	lookUp  func(m unsafe.Pointer, keys []string, l *Listing) bool
+	size    func(m unsafe.Pointer) int
 	clear   func(entries *plan.Slice)
 }
 
 func nativeFor[V any]() native {
-	return native{reflect.TypeFor[map[string]V](), fillNative[V], listNative[V], clearNative[V]}
+	return native{reflect.TypeFor[map[string]V](), fillNative[V], listNative[V], lookUpNative[V], sizeNative[V], clearNative[V]}
 }
 
 var natives = [...]native{
 	nativeFor[any](), nativeFor[string](), nativeFor[int](), nativeFor[int64](), nativeFor[uint64](),
 	nativeFor[float64](), nativeFor[bool](), nativeFor[[]string](), nativeFor[[]byte](), nativeFor[[]any](),
-	nativeFor[map[string]string](), nativeFor[map[string]any](),
+	nativeFor[map[string]string](), nativeFor[map[string]any](), nativeFor[struct{}](), nativeFor[int32](),
+	nativeFor[json.RawMessage](),
 }
 
 // nativeOf returns the code for t, whose functions are nil if there is none. A

@@ -65,11 +65,16 @@ func (l *Listing) keyAt(i uint64) *string {
 
 // List returns the entries of the map at m. Its error is the speller's.
 func (ls *Lister) List(m unsafe.Pointer, sorted bool) (*Listing, error) {
-	l, _ := ls.listings.Get().(*Listing)
-	if l == nil {
-		l = &Listing{lister: ls, key: reflect.New(ls.mapType.Key()).Elem()}
-	}
+	l := ls.Empty()
 	return l, l.Relist(m, sorted)
+}
+
+// Empty returns a listing for [Listing.Relist].
+func (ls *Lister) Empty() *Listing {
+	if l, ok := ls.listings.Get().(*Listing); ok {
+		return l
+	}
+	return &Listing{lister: ls, key: reflect.New(ls.mapType.Key()).Elem()}
 }
 
 // Of reports whether the listing came from ls.
@@ -78,30 +83,45 @@ func (l *Listing) Of(ls *Lister) bool { return l.lister == ls }
 // Relist replaces the listing's entries by those of another map of its type.
 func (l *Listing) Relist(m unsafe.Pointer, sorted bool) error {
 	ls := l.lister
-	l.stale, l.entries.Len, l.text = max(l.stale, l.entries.Len), 0, l.text[:0]
-	if ls.native.list != nil {
+	if l.forget(); ls.native.list != nil {
 		ls.native.list(m, l)
 	} else if err := l.listByReflection(ls.mapType.ValueAt(m)); err != nil {
 		return err
 	}
-	order := slices.Grow(l.Order[:0], l.entries.Len)[:l.entries.Len]
-	for i := range order {
-		order[i] = uint64(i)
-	}
-	l.Order = order
-	if sorted {
+	if l.numberEntries(); sorted && len(l.Order) > 1 {
 		l.sort(l.Order, 0)
 	}
 	return nil
 }
 
-func listNative[V any](m unsafe.Pointer, l *Listing) {
-	source, entries := *(*map[string]V)(m), (*[]entry[string, V])(unsafe.Pointer(&l.entries))
-	if cap(*entries) < len(source) {
-		*entries = make([]entry[string, V], 0, len(source))
+func (l *Listing) forget() {
+	l.stale, l.entries.Len, l.text = max(l.stale, l.entries.Len), 0, l.text[:0]
+}
+
+func (l *Listing) numberEntries() {
+	order := slices.Grow(l.Order[:0], l.entries.Len)[:l.entries.Len]
+	for i := range order {
+		order[i] = uint64(i)
 	}
-	list, i := (*entries)[:len(source)], 0
-	*entries = list
+	l.Order = order
+}
+
+// roomFor gives a listing of a map[string]V n entries, and returns them.
+func roomFor[V any](l *Listing, n int) []entry[string, V] {
+	entries := (*[]entry[string, V])(unsafe.Pointer(&l.entries))
+	if cap(*entries) < n {
+		*entries = make([]entry[string, V], n)
+	}
+	*entries = (*entries)[:n]
+	return *entries
+}
+
+func listNative[V any](m unsafe.Pointer, l *Listing) {
+	source := *(*map[string]V)(m)
+	list, i := roomFor[V](l, len(source)), 0
+	if len(list) == 0 {
+		return
+	}
 	for key, value := range source {
 		list[i] = entry[string, V]{key, value}
 		if i++; i == len(list) {
