@@ -3,6 +3,7 @@ package json
 import (
 	"bytes"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonenc"
 	"github.com/mach/mach/internal/jsonscan"
@@ -31,14 +32,14 @@ func Indent(dst *bytes.Buffer, src []byte, prefix, indent string) error {
 	for jsonwire.IsSpace(src[end-1]) {
 		end--
 	}
-	dst.Write(jsondialect.IndentedTail(src[end:], prefix, indent))
+	alloc.Write(dst, jsondialect.IndentedTail(src[end:], prefix, indent))
 	return nil
 }
 
 func layOut(dst *bytes.Buffer, src []byte, l *jsonwire.Layout) bool {
 	e := jsonenc.Get()
 	valid := e.AppendLayout(&e.Out, src, l)
-	dst.Write(e.Out.B)
+	alloc.Write(dst, e.Out.B)
 	e.Release()
 	return valid
 }
@@ -49,7 +50,7 @@ const shortHTML = 128
 // HTMLEscape appends src to dst with <, >, &, U+2028 and U+2029 escaped, so that it
 // is safe within an HTML script element.
 func HTMLEscape(dst *bytes.Buffer, src []byte) {
-	dst.Grow(len(src))
+	alloc.GrowBuffer(dst, len(src))
 	if len(src) <= shortHTML {
 		dst.Write(jsonwire.AppendHTMLSafe(dst.AvailableBuffer(), src))
 		return
@@ -57,7 +58,7 @@ func HTMLEscape(dst *bytes.Buffer, src []byte) {
 	e := jsonenc.Get()
 	for len(src) > 0 {
 		src = e.EscapeHTML(src)
-		dst.Write(e.Out.B)
+		alloc.Write(dst, e.Out.B)
 		e.Out.Reset()
 	}
 	e.Release()

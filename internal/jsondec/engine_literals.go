@@ -87,7 +87,7 @@ func (d *machine) stringLiteral(n *node, p unsafe.Pointer, declared *node, quote
 		return badQuoted(quoted, n.Type.Type)
 	case n.kind == kindText:
 		if !sharesMemory(text, quoted) {
-			text = bytes.Clone(text) // the method might keep it
+			text = alloc.Append(nil, text) // the method might keep it
 		}
 		return d.callMethod(n, p, text)
 	case n.kind == kindNumber && !jsonwire.IsNumber(text):

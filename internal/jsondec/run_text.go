@@ -1,7 +1,6 @@
 package jsondec
 
 import (
-	"bytes"
 	"encoding/base64"
 	"slices"
 	"unsafe"
@@ -24,7 +23,7 @@ func (d *machine) serveString(x *exit) (uintptr, error) {
 	}
 	if room := d.arena.Text.End - d.arena.Text.Next; room < alloc.ChunkSize/2 {
 		// Unless the string is long, a new chunk is all that it lacks.
-		if size := bytes.IndexByte(d.Data[start+1:min(start+alloc.ChunkSize/2, len(d.Data))], '"'); size >= int(room) {
+		if size := alloc.IndexByte(d.Data[start+1:min(start+alloc.ChunkSize/2, len(d.Data))], '"'); size >= int(room) {
 			d.arena.NewChunk(size + 1)
 			d.pos = start
 			return x.Retry, nil
@@ -94,7 +93,7 @@ func (d *machine) validUTF8(text []byte) bool {
 // serveBytes decodes base64 that did not fit the chunk, or has the engine do it.
 func (d *machine) serveBytes(x *exit) (uintptr, error) {
 	start := d.pos
-	size := base64.StdEncoding.DecodedLen(indexQuote(d.Data[min(start+1, len(d.Data)):]))
+	size := base64.StdEncoding.DecodedLen(max(0, alloc.IndexByte(d.Data[min(start+1, len(d.Data)):], '"')))
 	if size == 0 || start == len(d.Data) {
 		return d.serveValue(x)
 	}
@@ -112,17 +111,6 @@ func (d *machine) serveBytes(x *exit) (uintptr, error) {
 	d.pos = start
 	d.Seek(start)
 	return d.serveValue(x)
-}
-
-// indexQuote returns the index of the first quote, or 0. It looks a piece at a time,
-// so that the goroutine can be preempted.
-func indexQuote(text []byte) int {
-	for from := 0; from < len(text); from += textPiece {
-		if i := bytes.IndexByte(text[from:min(from+textPiece, len(text))], '"'); i >= 0 {
-			return from + i
-		}
-	}
-	return 0
 }
 
 // serveChunk replaces the text chunk, for a short text.

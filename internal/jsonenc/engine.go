@@ -162,7 +162,7 @@ func (e *Encoder) scalar(n *node, p unsafe.Pointer) error {
 			}
 			return fmt.Errorf("json: invalid number literal %q", text)
 		}
-		b = append(b, text...)
+		b = alloc.Append(alloc.Grow(b, len(text)+scalarRoom), alloc.AsBytes(text))
 	}
 	if n.flags&quoted != 0 {
 		b = append(b, '"')

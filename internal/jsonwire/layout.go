@@ -1,5 +1,7 @@
 package jsonwire
 
+import "github.com/mach/mach/internal/alloc"
+
 // Layout says how to set out the tokens of a text. The zero value is compact.
 type Layout struct {
 	EscapeHTML     bool
@@ -19,6 +21,7 @@ func (l *Layout) Append(dst, text []byte) []byte {
 		}
 	}
 	for i := SkipSpace(text, 0); i < len(text); i = SkipSpace(text, i) {
+		dst = alloc.Grow(dst, len(",\n")+len(l.Prefix)+(depth+1)*len(l.Indent)) // append cannot be preempted
 		switch c := text[i]; c {
 		case '[', '{':
 			dst = append(dst, c)
@@ -46,7 +49,7 @@ func (l *Layout) Append(dst, text []byte) []byte {
 			if l.EscapeHTML && c == '"' {
 				dst = AppendHTMLSafe(dst, token)
 			} else {
-				dst = append(dst, token...)
+				dst = alloc.Append(dst, token)
 			}
 			i += len(token)
 			continue

@@ -3,6 +3,7 @@ package jsonwire
 import (
 	"unicode/utf8"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsondialect"
 )
 
@@ -71,8 +72,8 @@ func AppendHTMLSafe(dst, text []byte) []byte {
 			continue
 		}
 		if r, size := utf8.DecodeRune(text[i:]); isHTML(r) || isSeparator(r) {
-			dst, copied = AppendEscape(append(dst, text[copied:i]...), r), i+size
+			dst, copied = AppendEscape(alloc.Grow(alloc.Append(dst, text[copied:i]), len(`\u003c`)), r), i+size
 		}
 	}
-	return append(dst, text[copied:]...)
+	return alloc.Append(dst, text[copied:])
 }

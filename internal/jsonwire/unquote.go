@@ -4,6 +4,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/mach/mach/internal/alloc"
 )
 
 // Unescaped maps the letter of each two-byte escape to the byte that it stands for.
@@ -39,11 +41,11 @@ func Unquote(quoted []byte, scratch *[]byte) (text []byte, ok bool) {
 	if n := plainEnd(rest, 0, highBits); n == len(rest) || plainEnd(rest, n, 0) == len(rest) && utf8.Valid(rest[n:]) {
 		return rest[:len(rest):len(rest)], true
 	}
-	text = (*scratch)[:0]
+	text = alloc.Grow((*scratch)[:0], len(rest))
 	for len(rest) > 0 {
 		n := plainEnd(rest, 0, highBits)
 		if n > 0 {
-			text, rest = append(text, rest[:n]...), rest[n:]
+			text, rest = alloc.Append(text, rest[:n]), rest[n:]
 			continue
 		}
 		var r rune
@@ -52,7 +54,7 @@ func Unquote(quoted []byte, scratch *[]byte) (text []byte, ok bool) {
 		} else if r, n = escape(rest); r < 0 {
 			return nil, false
 		}
-		text, rest = utf8.AppendRune(text, r), rest[n:]
+		text, rest = utf8.AppendRune(alloc.Grow(text, utf8.RuneLen(r)), r), rest[n:]
 	}
 	*scratch = text
 	return text, true

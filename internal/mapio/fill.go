@@ -18,7 +18,7 @@ type entry[K, V any] struct {
 // native has code that the compiler specialised for one common map type.
 type native struct {
 	mapType reflect.Type
-	fill    func(m, entries unsafe.Pointer, n int) int
+	fill    func(m, entries unsafe.Pointer, n, room int) int
 	list    func(m unsafe.Pointer, l *Listing)
 	lookUp  func(m unsafe.Pointer, keys []string, l *Listing) bool
 	size    func(m unsafe.Pointer) int
@@ -70,15 +70,28 @@ func NewFiller(t *plan.Type) *Filler {
 	return f
 }
 
-// Fill stores n entries in the map at m, which it makes at that size if it is nil,
-// and returns the map's length.
+// manyEntries is the number from which it matters if a map is larger than its keys need.
+const manyEntries = 64
+
+// Fill stores n entries in the map at m, which it makes if it is nil, and returns the
+// map's length.
 func (f *Filler) Fill(m, entries unsafe.Pointer, n int) int {
+	fresh := *(*unsafe.Pointer)(m) == nil // a map is one pointer
+	size := f.fill(m, entries, n, n)
+	if fresh && n > manyEntries && size < n/2 { // most keys were repeats, and a map never shrinks
+		*(*unsafe.Pointer)(m) = nil
+		f.fill(m, entries, n, size)
+	}
+	return size
+}
+
+func (f *Filler) fill(m, entries unsafe.Pointer, n, room int) int {
 	if f.native.fill != nil {
-		return f.native.fill(m, entries, n)
+		return f.native.fill(m, entries, n, room)
 	}
 	target := f.mapType.ValueAt(m)
 	if target.IsNil() {
-		target.Set(reflect.MakeMapWithSize(f.mapType.Type, n))
+		target.Set(reflect.MakeMapWithSize(f.mapType.Type, room))
 	}
 	for i := range uintptr(n) {
 		e := unsafe.Add(entries, i*f.Entry.Bytes)
@@ -87,10 +100,10 @@ func (f *Filler) Fill(m, entries unsafe.Pointer, n int) int {
 	return target.Len()
 }
 
-func fillNative[V any](m, entries unsafe.Pointer, n int) int {
+func fillNative[V any](m, entries unsafe.Pointer, n, room int) int {
 	target := *(*map[string]V)(m)
 	if target == nil {
-		target = make(map[string]V, n)
+		target = make(map[string]V, room)
 		*(*map[string]V)(m) = target
 	}
 	for _, e := range unsafe.Slice((*entry[string, V])(entries), n) {

@@ -46,3 +46,21 @@ func TestAHugeMessageLeavesThePools(t *testing.T) {
 		})
 	}
 }
+
+func TestRepeatedKeysLeaveASmallMap(t *testing.T) {
+	eachShape(t, func(t *testing.T, s shape, f format) {
+		if s.name != "repeats" || f.Name() == "gob" { // encoding/gob sizes a map by its count
+			return
+		}
+		d := s.document(t, f, mebibyte/2)
+		if err := d.Unmarshal(d.data, newLike(d.target)); err != nil { // compiles
+			t.Fatal(err)
+		}
+		got, before := newLike(d.target), testkit.SettledHeap()
+		err := d.Unmarshal(d.data, got)
+		if grown := testkit.SettledHeap() - before; err != nil || grown > int64(len(d.data))/10 {
+			t.Errorf("error %v; a map with one key holds %d bytes after an input of %d", err, grown, len(d.data))
+		}
+		runtime.KeepAlive([]any{got, d})
+	})
+}
