@@ -70,6 +70,8 @@ func isPlainString(text []byte) bool {
 // ASCII, or a number that needs no more than the usual rule.
 func PlainScalar(text []byte, o *Options) (held any, ok bool) {
 	switch {
+	case o.Custom != nil:
+		return nil, false
 	case isPlainString(text):
 		return string(text[1 : len(text)-1]), true
 	case string(text) == "null":

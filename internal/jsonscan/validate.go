@@ -25,6 +25,9 @@ func (m *Machine) Release() {
 
 // Valid reports whether data is one value.
 func Valid(data []byte) bool {
+	if len(data) <= shortText && jsonwire.IsPlainScalar(data) {
+		return true
+	}
 	m := Get()
 	m.SetInput(data)
 	_, status := m.Validate(jsonwire.MaxDepth)

@@ -36,14 +36,16 @@ func (g *walkEmitter) anyText(in container, state jsonwire.State) {
 	load()
 	g.VFirst(g.n, stops)
 	g.If(g.n, EQ, Imm(g.Width), g.Cold(func() {
-		more := g.Here()
 		g.advance(Imm(g.Width))
 		g.Bind(inside)
 		g.If(Cursor, AboveEq, Limit, stop)
-		load()
-		g.VFirst(g.n, stops)
-		g.If(g.n, EQ, Imm(g.Width), more)
-		g.Jump(loaded)
+		for range 2 {
+			load()
+			g.VFirst(g.n, stops)
+			g.If(g.n, NE, Imm(g.Width), loaded)
+			g.advance(Imm(g.Width))
+		}
+		g.Jump(inside)
 	}))
 	g.Bind(loaded)
 	g.If(Byte(Cursor, 0).Plus(g.n, 1), NE, Imm('"'), g.Cold(func() {

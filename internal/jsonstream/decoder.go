@@ -71,10 +71,15 @@ func (d *Decoder) value(v any) error {
 	if duplicate, ok := err.(*jsonwire.DuplicateKeyError); ok {
 		duplicate.Offset += d.Offset()
 	}
+	d.took(size)
+	return err
+}
+
+// took consumes a value.
+func (d *Decoder) took(size int) {
 	d.lastSize = size
 	d.valueBytes += int64(size)
 	d.Consume(size)
-	return err
 }
 
 // probablyComplete guesses whether the container at start has been read to its end.

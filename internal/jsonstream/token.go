@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/mach/mach/internal/jsondec"
 	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonwire"
 )
@@ -65,7 +66,9 @@ func (d *Decoder) peek() (byte, error) {
 	for i := 0; ; err = d.fill() {
 		if i = jsonwire.SkipSpace(d.Unread(), i); i < len(d.Unread()) {
 			c := d.Unread()[i]
-			d.pass(i)
+			if i > 0 {
+				d.pass(i)
+			}
 			return c, nil
 		} else if err != nil {
 			return 0, err
@@ -141,7 +144,7 @@ func (d *Decoder) token(c byte) (json.Token, error) {
 			d.next = colon
 		}
 		return text, err
-	case next.takesValue() && !strings.Contains("]},:", string(c)):
+	case next.takesValue() && c|0x20 != '}' && c != ',' && c != ':':
 		value, err := d.scalar()
 		if d.err == nil {
 			d.next = next.afterValue()
@@ -157,6 +160,13 @@ func (d *Decoder) token(c byte) (json.Token, error) {
 func (d *Decoder) scalar() (any, error) {
 	if d.err != nil {
 		return nil, d.err
+	}
+	text := d.Unread()
+	if end, _ := jsonwire.ScalarEnd(text, 0); end < len(text) && !d.tooLarge(end) {
+		if v, ok := jsondec.PlainScalar(text[:end], &d.Options); ok {
+			d.took(end)
+			return v, nil
+		}
 	}
 	var v any
 	if err := d.value(&v); err != nil {

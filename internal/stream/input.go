@@ -37,7 +37,12 @@ func (in *Input) Offset() int64 { return in.offset }
 // Consume drops the first n unread bytes.
 func (in *Input) Consume(n int) {
 	in.offset += int64(n)
-	in.unread = in.unread[n:]
+	if in.unread = in.unread[n:]; len(in.unread) <= len(lineEnds) {
+		in.releaseIfIdle()
+	}
+}
+
+func (in *Input) releaseIfIdle() {
 	if n := len(in.unread); in.borrowed != nil && n <= len(lineEnds) && string(in.unread) == string(lineEnds[len(lineEnds)-n:]) {
 		alloc.GiveBack(in.borrowed)
 		in.borrowed, in.unread = nil, lineEnds[len(lineEnds)-n:]
@@ -52,6 +57,9 @@ func (in *Input) ReadOnce(r io.Reader, limit int) error {
 	room = room[:min(len(room), limit, readPiece)]
 	n, err := r.Read(room[:len(room):len(room)])
 	in.unread, in.filled = in.unread[:held+n], n == len(room)
+	if err != nil {
+		in.releaseIfIdle()
+	}
 	return err
 }
 
