@@ -100,10 +100,13 @@ func TestBindingIsUnchanged(t *testing.T) {
 }
 
 func TestConfigApplies(t *testing.T) {
-	machgin.Register(json.Config{NoEscapeHTML: true, Numbers: json.AsInt64})
+	machgin.Register(json.Config{NoEscapeHTML: true, Numbers: json.AsInt64, MaxSize: 1000})
 	got := answers("BindJSON", "JSON")
 	if !strings.Contains(got[0], "<lamp>") || !strings.Contains(got[1], "9007199254740993") {
 		t.Errorf("%q", got[:2])
+	}
+	if large := got[len(got)-1]; !strings.HasPrefix(large, "400 ") || !strings.Contains(large, "1000 bytes") {
+		t.Errorf("past MaxSize: %s", large)
 	}
 }
 

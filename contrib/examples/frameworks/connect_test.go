@@ -57,11 +57,11 @@ func quoteByConnect(server *httptest.Server, order *orderpb.Order, options ...co
 }
 
 func TestConnectWorksWithUnchangedPeers(t *testing.T) {
-	withMach, plain := connect.WithCodec(connectCodec{}), connect.WithOptions()
+	withMach, configAlone, plain := connect.WithCodec(connectCodec{}), connect.WithCodec(proto.Config{}), connect.WithOptions()
 	malformed := new(orderpb.Order)
 	malformed.ProtoReflect().SetUnknown([]byte("\x2a\x05ab"))
 	want, _ := new(orders.Service).Quote(t.Context(), orders.Sample(500))
-	for pairing, sides := range [][2]connect.Option{{plain, plain}, {plain, withMach}, {withMach, plain}, {withMach, withMach}} {
+	for pairing, sides := range [][2]connect.Option{{plain, plain}, {plain, withMach}, {withMach, plain}, {withMach, withMach}, {configAlone, withMach}} {
 		server := serveConnect(sides[0])
 		defer server.Close()
 		for name, protocol := range map[string]connect.ClientOption{
