@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log"
 	"regexp"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -47,7 +48,7 @@ var services = []service{
 
 func main() {
 	flag.Parse()
-	keepHeap(*liveMB << 20)
+	defer runtime.KeepAlive(liveHeap(*liveMB << 20))
 	if err := run(); err != nil {
 		log.Fatal("servicebench: ", err)
 	}

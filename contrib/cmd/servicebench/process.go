@@ -84,12 +84,11 @@ func beServer(s service) error {
 	return nil
 }
 
-var liveHeap []byte
-
-// keepHeap has the collector run as seldom as in a service with that much state, and
-// touches the memory that its garbage will take, as a long run would have.
-func keepHeap(size int) {
-	liveHeap = make([]byte, size)
+// liveHeap returns memory that, while it is kept, has the collector run as seldom as in
+// a service with that much state. It touches as much again for garbage, as a long run would.
+func liveHeap(size int) []byte {
+	live := make([]byte, size)
 	runtime.KeepAlive(bytes.Repeat([]byte{1}, size))
 	runtime.GC()
+	return live
 }
