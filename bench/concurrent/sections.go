@@ -12,7 +12,7 @@ const legend = "A call is one round trip. P50 to P99: the time of a call, withou
 	"GCs, paused and longest: the collections of one sample, and their stops of the world. " +
 	"channel: the same value handed to another goroutine, not serialized. " + report.MarksLegend
 
-var heads = []string{"calls/s", "±", "P50", "P95", "P99", "CPU", "bytes", "GCs", "paused", "longest"}
+var heads = []string{"calls/s", "±", "P50", "P95", "P99", "CPU", "memory", "GCs", "paused", "longest"}
 
 func figures(e harness.Result) []string {
 	cpu := "-"

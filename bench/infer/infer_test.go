@@ -20,6 +20,7 @@ func TestTypes(t *testing.T) {
 		`null`:                                "interface {}",
 		`"a" null`:                            "*string",
 		`[1, 2.5]`:                            "[]float64",
+		`[[[[[[[[1]]]]]]]]`:                   "[][][][][][]interface {}",
 		`[1, "a"]`:                            "[]interface {}",
 		`[[], [true], null]`:                  "[][]bool",
 		`[1, 18446744073709551615]`:           "[]uint64",
@@ -88,7 +89,8 @@ func TestErrorsSayWhere(t *testing.T) {
 		"[1,\n2\n":                    "f:2:2: the file ends within",
 		"[\n\"caf\xe9\"]":             "f:2:5: the byte 0xe9 is not UTF-8",
 		"[\x00]\x00":                  "f:1:2: the byte 0x00 is not UTF-8",
-		strings.Repeat("[", 10001):    "f:1:10001: ",
+		"1\n " + strings.Repeat("[", 1001) + strings.Repeat("]", 1001): "f:2:1002: the value nests",
+		strings.Repeat("[", 10001):                                     "f:1:10001: ",
 	} {
 		if _, err := Parse("f", []byte(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.30q: got %v, want %s", text, err, want)

@@ -45,20 +45,22 @@ func Parse(name string, stored []byte) (Sample, error) {
 	if err != nil {
 		return Sample{}, fmt.Errorf("%s: %w", name, err)
 	}
-	messages, offset, err := split(text)
+	root := new(shape)
+	messages, offset, err := split(text, root)
 	if err != nil {
 		line, column := position(text, offset)
 		return Sample{}, fmt.Errorf("%s:%d:%d: %w", name, line, column, err)
 	}
-	sample, err := decode(messages, len(text))
+	sample, err := decode(messages, root, len(text))
 	if err != nil {
 		return Sample{}, fmt.Errorf("%s: %w", name, err)
 	}
 	return sample, nil
 }
 
-// split returns the values of a text, or else the offset of its first fault.
-func split(text []byte) (messages []json.RawMessage, offset int, err error) {
+// split returns the values of a text and shows them to root, or else returns the offset
+// of the first fault.
+func split(text []byte, root *shape) (messages []json.RawMessage, offset int, err error) {
 	for rest := text; len(rest) > 0; {
 		r, size := utf8.DecodeRune(rest)
 		if r == 0 || r == utf8.RuneError && size == 1 {
@@ -71,6 +73,11 @@ func split(text []byte) (messages []json.RawMessage, offset int, err error) {
 		var message json.RawMessage
 		switch err := decoder.Decode(&message); {
 		case err == nil:
+			tokens := json.NewDecoder(bytes.NewReader(message))
+			tokens.UseNumber()
+			if err := root.observe(tokens, 0); err != nil {
+				return nil, int(decoder.InputOffset()+tokens.InputOffset()) - len(message) - 1, err
+			}
 			messages = append(messages, message)
 		case err == io.EOF && len(messages) == 0:
 			return nil, 0, errors.New("the file holds no JSON value")
@@ -94,17 +101,9 @@ func position(text []byte, offset int) (line, column int) {
 	return 1 + bytes.Count(before, []byte("\n")), 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
 }
 
-func decode(messages []json.RawMessage, size int) (sample Sample, err error) {
-	root := new(shape)
-	for _, message := range messages {
-		decoder := json.NewDecoder(bytes.NewReader(message))
-		decoder.UseNumber()
-		if err := root.observe(decoder, 0); err != nil {
-			return sample, err
-		}
-	}
+func decode(messages []json.RawMessage, root *shape, size int) (sample Sample, err error) {
 	var b builder
-	t := b.typeOf(root, "$", false)
+	t := b.typeOf(root, "$", 0, false)
 	sample.Notes = b.notes
 	stride := max((len(messages)-1)/maxMessages, size/maxMessageBytes) + 1
 	var specimens []cases.Specimen

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,9 +31,10 @@ const (
 )
 
 const (
-	// maxDepth is where typing gives way to any. The name of a made type holds the
+	maxDepth = 1000
+	// maxTypedDepth is where typing gives way to any. The name of a made type holds the
 	// names of all within it, so memory grows with the square of the depth.
-	maxDepth = 32
+	maxTypedDepth = 32
 	// maxFields is the most keys that are taken for fields and not for data.
 	maxFields = 256
 )
@@ -75,9 +77,8 @@ func numberKind(n json.Number) kinds {
 // observe adds the next value of d.
 func (s *shape) observe(d *json.Decoder, depth int) error {
 	s.count++
-	if depth > maxDepth {
+	if depth > maxTypedDepth {
 		s.kinds |= tooDeep
-		return d.Decode(new(json.RawMessage))
 	}
 	token, err := d.Token()
 	switch token := token.(type) {
@@ -90,7 +91,9 @@ func (s *shape) observe(d *json.Decoder, depth int) error {
 	case json.Number:
 		s.kinds |= numberKind(token)
 	case json.Delim:
-		if token == '[' {
+		if depth == maxDepth {
+			return fmt.Errorf("the value nests more than %d deep, at which some libraries would exhaust the memory", maxDepth)
+		} else if token == '[' {
 			err = s.observeElements(d, depth+1)
 		} else {
 			err = s.observeMembers(d, depth+1)

@@ -10,6 +10,10 @@ import (
 	"strings"
 )
 
+// maxRun is the most slices and maps that nest with no struct between them. The code
+// that sonic compiles doubles with each, and 30 of them exhaust any machine's memory.
+const maxRun = 6
+
 // maxNotes keeps a file with thousands of odd places from burying the results.
 const maxNotes = 8
 
@@ -25,8 +29,9 @@ func (b *builder) note(path, format string, a ...any) {
 }
 
 // typeOf returns a pointer where that is needed to tell null or absence from zero.
-func (b *builder) typeOf(s *shape, path string, optional bool) reflect.Type {
-	t := b.valueType(s, path)
+// The run is the slices and maps around s since the last struct.
+func (b *builder) typeOf(s *shape, path string, run int, optional bool) reflect.Type {
+	t := b.valueType(s, path, run)
 	switch t.Kind() {
 	case reflect.Interface, reflect.Slice, reflect.Map:
 		return t
@@ -37,21 +42,23 @@ func (b *builder) typeOf(s *shape, path string, optional bool) reflect.Type {
 	return t
 }
 
-func (b *builder) valueType(s *shape, path string) reflect.Type {
+func (b *builder) valueType(s *shape, path string, run int) reflect.Type {
 	switch met := s.kinds &^ null; {
 	case met == 0:
 	case met == boolean:
 		return reflect.TypeFor[bool]()
 	case met == text:
 		return reflect.TypeFor[string]()
+	case run >= maxRun && met&(array|object) != 0:
+		b.note(path, "is within %d arrays or maps, so it is an any.", maxRun)
 	case met == array:
-		return reflect.SliceOf(b.typeOf(s.element(), path+"[]", false))
+		return reflect.SliceOf(b.typeOf(s.element(), path+"[]", run+1, false))
 	case met == object:
-		return b.objectType(s, path)
+		return b.objectType(s, path, run)
 	case met&^numbers == 0:
 		return b.numberType(met, path)
 	case met&tooDeep != 0:
-		b.note(path, "is more than %d levels deep, so it is an any.", maxDepth)
+		b.note(path, "is more than %d levels deep, so it is an any.", maxTypedDepth)
 	case met&inexact != 0:
 		b.note(path, "holds several kinds of value, so it is an any, in which its large integers are rounded to float64.")
 	default:
@@ -80,7 +87,7 @@ var (
 	nameWords = regexp.MustCompile(`[A-Za-z0-9]+`)
 )
 
-func (b *builder) objectType(s *shape, path string) reflect.Type {
+func (b *builder) objectType(s *shape, path string, run int) reflect.Type {
 	odd := slices.IndexFunc(s.keys, func(key string) bool { return key == "-" || !taggable.MatchString(key) })
 	switch {
 	case len(s.keys) == 0:
@@ -97,7 +104,7 @@ func (b *builder) objectType(s *shape, path string) reflect.Type {
 	for _, key := range s.keys {
 		values.merge(s.members[key])
 	}
-	return reflect.MapOf(reflect.TypeFor[string](), b.typeOf(values, path+".*", false))
+	return reflect.MapOf(reflect.TypeFor[string](), b.typeOf(values, path+".*", run+1, false))
 }
 
 func (b *builder) structType(s *shape, path string) reflect.Type {
@@ -116,7 +123,7 @@ func (b *builder) structType(s *shape, path string) reflect.Type {
 		}
 		taken[name] = true
 		fields = append(fields, reflect.StructField{
-			Name: name, Type: b.typeOf(member, path+"."+key, optional),
+			Name: name, Type: b.typeOf(member, path+"."+key, 0, optional),
 			Tag: reflect.StructTag(fmt.Sprintf("json:%[1]q msgpack:%[1]q bson:%[1]q", tag)),
 		})
 	}

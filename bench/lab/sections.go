@@ -10,7 +10,7 @@ import (
 	"github.com/mach/mach/bench/report"
 )
 
-const legend = "Figures are for one message. ±: 95% confidence. MB/s: of the library's own encoding. " +
+const legend = "Figures are for one message. ±: 95% confidence. MB/s: of the library's own encoding. memory: bytes allocated. " +
 	"behind: time over that of the fastest; a tie is within the noise. " +
 	"std is the standard library. (figure): does less work. Neither that nor a lossy library competes."
 
@@ -25,7 +25,7 @@ func sections(r harness.Report, data []Data) (made []report.Section) {
 			section.About = fmt.Sprintf("%d messages", d.messages)
 		}
 		for _, row := range rows {
-			table := report.Standings(row, []string{"time", "±", "MB/s", "bytes", "allocs", "size"}, figures)
+			table := report.Standings(row, []string{"time", "±", "MB/s", "memory", "allocs", "size"}, figures)
 			table.Title, table.Folded = row.Group, row.Group != Typed+jobs.Decode && row.Group != Typed+jobs.Encode
 			section.Tables = append(section.Tables, table)
 		}

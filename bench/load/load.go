@@ -38,7 +38,7 @@ type Options struct {
 
 // Defaults returns a load of orders of about 2 kB of Protobuf.
 func Defaults() Options {
-	return Options{Items: 20, Rate: 500, Step: 2, MaxRate: 256_000, Connections: 64}
+	return Options{Items: 20, Rate: 1000, Step: 1.5, MaxRate: 300_000, Connections: 64}
 }
 
 func (o Options) validate(method harness.Options) error {

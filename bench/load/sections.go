@@ -64,10 +64,10 @@ func describe(document *report.Document, r harness.Report, rates []float64, o Op
 			report.Marked(report.Time(l.before.Extra[harness.P50]), l.before), report.Marked(report.Time(l.before.Nanoseconds), l.before))
 	}
 	document.Legend, document.Findings = legend, findings
-	document.Add(r, steps, report.Section{
+	document.Add(r, report.Section{
 		Title: "knees", About: fmt.Sprintf("orders of %d items, with up to %d requests under way", o.Items, o.Connections),
 		Charts: []report.Chart{chart}, Tables: []report.Table{table},
-	})
+	}, steps)
 }
 
 func figures(e harness.Result) []string {

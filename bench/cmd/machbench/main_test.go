@@ -69,7 +69,7 @@ func TestEveryCommandWritesEveryOutput(t *testing.T) {
 		`use JSON with .*\n(?s).*Not gob`:                    {"recommend", "-readable"},
 		`(?s)== nulls.*enum against string.*seed 7`:          {"sweep", "-seed=7", "-vary=nulls,order,unknown,pairs", "-only=mach|goccy"},
 		`(?s)reused/goroutines=50.*channel/by-pointer`:       {"concurrent", "-goroutines=1,50", "-time=1ms"},
-		`(?s)rate=200.* 50% .*== knees.*grpc/official`:       {"load", "-rate=200", "-max-rate=200", "-time=10ms", "-errors=.5", "-only=grpc|json/mach"},
+		`(?s)== knees.*grpc/official.*rate=200.* 50% `:       {"load", "-rate=200", "-max-rate=200", "-time=10ms", "-errors=.5", "-only=grpc|json/mach"},
 		`Protobuf over encoding/json +15.00x +proto/off`:     {"claims", "-case=user|floats|400B|person"},
 		`(?s)== portable.*decode/user.*== proto.*vtproto`:    {"suite", "portable", "proto", "-case=/user"},
 	} {
