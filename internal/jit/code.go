@@ -31,7 +31,7 @@ func (c Code) Addr(l ir.Label) uintptr { return c.origin + uintptr(c.labels[l]) 
 // Load lowers what b holds into pages of its own and makes them executable. It
 // fails only if the system refuses the memory.
 func Load(name string, b *ir.Builder) (Code, error) {
-	program := b.Program()
+	program := withProbes(b.Program())
 	region.Lock()
 	defer region.Unlock()
 	for {

@@ -15,6 +15,8 @@ type Machine struct {
 	// Scratch is for use within one kernel.
 	Scratch [128]byte
 
+	probeSpill [probeWords]uintptr // empty, unless coverage is being counted
+
 	lastFrame uintptr // the address of the last frame that may make a call
 	frames    []Frame
 }

@@ -51,7 +51,7 @@ func (b *Builder) Program() Program {
 	return Program{Instrs: slices.Concat(b.current, []Instr{{Op: OpNote, Text: ColdNote}}, b.cold), Labels: b.labels}
 }
 
-func (b *Builder) emit(in Instr) { b.current = append(b.current, in) }
+func (b *Builder) emit(in Instr) { b.current = append(b.current, withOrigin(in)) }
 
 func (b *Builder) op(op Op, dst, x, y Operand) { b.emit(Instr{Op: op, Dst: dst, X: x, Y: y}) }
 

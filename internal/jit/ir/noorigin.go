@@ -1,0 +1,5 @@
+//go:build !machcover
+
+package ir
+
+func withOrigin(in Instr) Instr { return in }
