@@ -36,6 +36,7 @@ type Arena struct {
 	keep      []unsafe.Pointer
 	distinct  int   // the length of keep after dropRepeats
 	touched   []int // the slots to reset on release
+	pooled    bool  // a call has ended
 	inputSize int
 	text      usage
 	headers   [2]plan.Slice // reflect needs addressable slices to work on
@@ -82,8 +83,8 @@ func (a *Arena) Release() {
 		a.keep[i] = nil
 	}
 	a.keep, a.distinct = a.keep[:0], 0
-	if uintptr(cap(a.keep))*unsafe.Sizeof(a.keep[0]) > keptBytes {
-		a.keep = nil
+	if !a.pooled || uintptr(cap(a.keep))*unsafe.Sizeof(a.keep[0]) > keptBytes {
+		a.keep, a.touched, a.pooled = Unshared[unsafe.Pointer](), Unshared[int](), true
 	}
 }
 

@@ -27,6 +27,16 @@ func PowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
 // GiveBack ends the use of a result of [Borrow].
 func GiveBack(b *[]byte) { buffers[bits.TrailingZeros(uint(len(*b)))].Put(b) }
 
+// Unshared returns an empty list for pooled state, whose memory has its cache lines to
+// itself. A shorter one could lie beside another processor's, and each write would then
+// take the line from that one.
+func Unshared[T any]() []T {
+	const twoLines = 128 // processors fetch them in pairs, and the heap aligns such sizes
+	var item T
+	size := unsafe.Sizeof(item)
+	return make([]T, 0, max(1, twoLines/(size&-size))) // a multiple of twoLines
+}
+
 // Buffer is working memory for output of unknown size. The zero value is ready.
 type Buffer struct {
 	// B is the output so far. Callers may append to it.

@@ -69,6 +69,9 @@ func (p *Pins) addOuter(m *jit.Machine, s *Site, level int) {
 
 func (p *Pins) add(address uintptr) {
 	if p.open == len(p.list) {
+		if p.list == nil {
+			p.list = alloc.Unshared[unsafe.Pointer]()
+		}
 		p.list = append(p.list, nil)
 	}
 	p.list[p.open] = jit.Pointer(address)
@@ -136,6 +139,9 @@ func (l *Listings) Finish() {
 
 // Open hands a listing to the code whose [MapSlots] start at the given place.
 func (l *Listings) Open(m *jit.Machine, level, slot int, listing *mapio.Listing) {
+	if *l == nil {
+		*l = alloc.Unshared[openListing]()
+	}
 	*l = append(*l, openListing{listing, level*jit.FrameSlots + slot})
 	slots := m.Frame(level).Slots[slot:]
 	slots[slotEntries] = uintptr(listing.Entries())

@@ -54,7 +54,9 @@ type Edits struct {
 
 type span struct{ start, end int }
 
-var pooledEdits = sync.Pool{New: func() any { return new(Edits) }}
+var pooledEdits = sync.Pool{New: func() any {
+	return &Edits{steps: alloc.Unshared[step](), routes: alloc.Unshared[route](), values: alloc.Unshared[span](), text: alloc.Unshared[byte]()}
+}}
 
 func (e *Edits) applyOnce(data []byte) ([]byte, error) {
 	result, err := e.Apply(data)
