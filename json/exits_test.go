@@ -93,3 +93,34 @@ func TestRepeatedKeysNeedLittleMemory(t *testing.T) {
 		t.Errorf("%d bytes of input allocated %d bytes", len(input), allocated)
 	}
 }
+
+// In a long stretch that needs no memory, a pause for preemption can fall on any byte.
+func TestPausesWithinItems(t *testing.T) {
+	const stretch = 150 << 10
+	list := func(item string, shift int) string {
+		return "[" + strings.Repeat(item+",", stretch/len(item)) + strings.Repeat(" ", shift) + strings.Repeat(item+",", stretch/len(item)) + item + "]"
+	}
+	testkit.Engines(t, func(t *testing.T) {
+		for shift := range testkit.Cases(20) {
+			checkUnmarshal(t, zero[[]struct{ Untyped any }](), list(`{"Untyped":null}`, shift))
+			checkUnmarshal(t, zero[[]bool](), list("\n"+strings.Repeat(" ", shift)+"true", shift))
+		}
+	})
+}
+
+func TestLongLines(t *testing.T) {
+	testkit.Engines(t, func(t *testing.T) {
+		checkIndent(t, nested(`[`, `1`, `]`, 40), "", strings.Repeat(" ", 30))
+	})
+}
+
+func TestTheStackGrowsWithinInterfaces(t *testing.T) {
+	testkit.NeedGenerated(t)
+	var v any
+	for range 100 {
+		v = &struct{ Next any }{v}
+	}
+	runtime.GC()
+	runtime.GC() // empties the pool of encoders whose stacks have grown
+	checkMarshal(t, v)
+}

@@ -3,6 +3,7 @@ package proto_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -196,6 +197,34 @@ func TestNilsEncodeAsTheOfficialRuntimeDoes(t *testing.T) {
 		if err != nil || !bytes.Equal(got, want) || (got == nil) != (want == nil) {
 			t.Errorf("%v: got %#v, %v; want %#v", m, got, err, want)
 		}
+	}
+}
+
+func TestOddLists(t *testing.T) {
+	field := func(number protowire.Number, content []byte) []byte {
+		return protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), content)
+	}
+	const listInt32, listFixed32, listDouble, looseInt32 = 32, 39, 43, 51
+	text := field(14, []byte("opens a chunk for the lists"))
+	loose := append(protowire.AppendTag(nil, looseInt32, protowire.VarintType), 1)
+	for _, list := range [][]byte{
+		field(listInt32, nil), field(listDouble, nil), field(listFixed32, make([]byte, 5)), field(listDouble, make([]byte, 12)),
+		slices.Concat(loose, loose[:len(loose)-1], bytes.Repeat([]byte{0x80}, 100<<10)),
+	} {
+		compareDecoding(t, proto.Config{}, slices.Concat(text, list, text, text, text), &pb.Three{})
+	}
+}
+
+// A struct that embeds a oneof's wrapper has its method, and so can stand in its place.
+func TestAForeignOneofWrapper(t *testing.T) {
+	type foreign struct{ *pb.Three_PickBool }
+	m := &pb.Three{OneInt32: 1, Choice: &foreign{&pb.Three_PickBool{PickBool: true}}}
+	outcome := func(marshal func(proto.Message) ([]byte, error)) (result string) {
+		defer func() { result += fmt.Sprint(" panic: ", recover()) }()
+		return fmt.Sprint(marshal(m))
+	}
+	if got, want := outcome(proto.Marshal), outcome(official.Marshal); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

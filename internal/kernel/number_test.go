@@ -115,6 +115,10 @@ func eachFloat(size int, visit func(bits uint64)) {
 		around(math.Ldexp(1, p))
 		around(-math.Pow10(p / 3))
 	}
+	// No other float64 comes as near to a tie in its last digit without being one.
+	for _, f := range []float64{1.3588129002659584e-245, 1.3076622631878654e65, 9.03725590277404e159, 9.03725590277404e160, 9.03725590277404e161, 9.03725590277404e162} {
+		around(f)
+	}
 	repeat(func(r *rand.Rand) {
 		visit(r.Uint64() >> (64 - 8*size))
 		visit(bitsOf(math.Ldexp(float64(r.Uint64()>>r.IntN(64)), r.IntN(140)-100), size))

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/mach/mach/internal/limit"
 	"github.com/mach/mach/internal/testkit"
@@ -185,5 +187,20 @@ func TestAMethodOfAShadowedFieldGetsACopy(t *testing.T) {
 		before := fmt.Sprint(held)
 		encode(t, held, &Options{Format: MessagePack})
 		requireSame(t, fmt.Sprint(held), before)
+	})
+}
+
+func TestASliceTooLongToCount(t *testing.T) {
+	length := uint64(math.MaxUint32)
+	if length > math.MaxInt {
+		t.Skip("no slice is that long")
+	}
+	testkit.NeedGenerated(t) // which rules out -race, whose checks would refuse the slice
+	// Only the length is read.
+	v := struct{ List []bool }{unsafe.Slice(new(bool), length)}
+	everyWay(t, func(t *testing.T, o *Options) {
+		if _, err := Append(nil, &v, o); !errors.Is(err, limit.ErrTooLarge) {
+			t.Errorf("got %v", err)
+		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -71,6 +72,36 @@ func TestIndexOutgrowsItsBuffer(t *testing.T) {
 		root := must(ast.ParseString("[" + strings.Repeat(`1,"",`, size/2) + `"end"]`))
 		if root.Len() != size+1 || root.Get(size).StringOr("") != "end" {
 			t.Errorf("length %d, last element %s", root.Len(), root.Get(size).Raw())
+		}
+	})
+}
+
+// Generated code parses a number of a tree only if enough text follows it.
+func TestFloatsWithinALongText(t *testing.T) {
+	numbers := []string{"0.1", "-2.5e-7", "1.7976931348623157e308", "5e-324", "1e999", "2.2250738585072011e-308", "0." + strings.Repeat("3", 80)}
+	root := must(ast.ParseString("[" + strings.Join(numbers, ",") + strings.Repeat(" ", 300) + "]"))
+	testkit.Engines(t, func(t *testing.T) {
+		for i, text := range numbers {
+			got, err := root.Get(i).Float()
+			if want, wantErr := strconv.ParseFloat(text, 64); (err == nil) != (wantErr == nil) || err == nil && got != want {
+				t.Errorf("%s: got %v, %v; want %v, %v", text, got, err, want, wantErr)
+			}
+		}
+	})
+}
+
+func TestShortTextsWithManyPlaces(t *testing.T) {
+	var twice ast.Edits
+	twice.Delete("a")
+	twice.Delete("a")
+	repeats := func(value string) string { return "{" + strings.Repeat(`"a":`+value+",", 12) + `"b":0}` }
+	fence := testkit.NewFence(t, 4096) // at the start of a page, generated code can take the whole text
+	testkit.Engines(t, func(t *testing.T) {
+		if got := string(must(twice.Apply(fence.AtStart([]byte(`{"a":1,"b":2}`))))); got != `{"b":2}` {
+			t.Errorf("deleting twice gave %s", got)
+		}
+		if got := string(must(ast.Set(fence.AtStart([]byte(repeats("1"))), 2, "a"))); got != repeats("2") {
+			t.Errorf("setting every repeat gave %s", got)
 		}
 	})
 }
