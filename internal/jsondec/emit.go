@@ -282,6 +282,14 @@ func (e *emitter) target(m Mem, elem *node) {
 	done := e.Label()
 	e.Mov(A, m)
 	e.If(A, NE, Imm(0), e.exit((*machine).serveAdopt, site{node: elem}, done, done))
+	if kindBool <= elem.kind && elem.kind <= kindFloat { // a scalar has no pointers, so it can share the text chunk
+		retry := e.Here()
+		e.memory.TakeAligned(e.Builder, A, Imm(elem.Bytes), int(elem.Bytes), e.chunkFull(retry))
+		e.Store(At(A, 0).Sized(int(elem.Bytes)), Imm(0))
+		e.Store(m, A)
+		e.Bind(done)
+		return
+	}
 	use := alloc.Slab
 	if elem.kind >= kindText || (elem.kind == kindStruct || elem.kind == kindArray) && (elem.flags&SlabStructs == 0 || elem.exposed()) {
 		use = alloc.Objects

@@ -40,17 +40,24 @@ func (e *emitter) setAny(v place, t reflect.Type, data Operand) {
 	e.Store(v.word(0), Imm(uintptr(plan.TypeWord(plan.TypeOf(t).Type))))
 }
 
+// maxBox is the room for a scalar with the padding that aligns it.
+const maxBox = 2*8 - 1
+
+// chunkFull returns cold code that has Go make room for a scalar in the text chunk.
+func (e *emitter) chunkFull(retry Label) Label {
+	return e.Cold(func() {
+		e.Mov(B, Imm(maxBox))
+		e.leave((*machine).serveChunk, site{}, retry, retry)
+	})
+}
+
 // boxed emits read, which leaves a scalar in A, and puts that in a new t at B. A
 // scalar has no pointers, so it can share the text chunk.
 func (e *emitter) boxed(t *plan.Type, retry Label, read func()) {
-	const most = 2*8 - 1 // with the padding that aligns it
 	// The room is secured first, so that nothing is read twice.
 	e.Mov(B, textNext)
-	e.Add(B, B, Imm(most))
-	e.If(B, Above, textEnd, e.Cold(func() {
-		e.Mov(B, Imm(most))
-		e.Jump(e.exit((*machine).serveChunk, site{}, retry, retry))
-	}))
+	e.Add(B, B, Imm(maxBox))
+	e.If(B, Above, textEnd, e.chunkFull(retry))
 	read()
 	e.Mov(B, textNext)
 	e.Add(B, B, Imm(7))

@@ -31,7 +31,11 @@ func emitTextKernels(e *jit.Emitter, fail Label) {
 		b.Succeed()
 	})
 
-	// The thunks write at B and stop once that reaches A.
+	e.Thunk(&k.passASCII, e.Define(&unused, "pass ASCII", func() {
+		passPlain(b, Cursor, A, true, fail)
+		b.Succeed()
+	}))
+	// These thunks write at B and stop once that reaches A.
 	e.Thunk(&k.unquoteRest, e.Define(&unused, "unquote long", func() {
 		unquoteLoop(b, A, fail, nil)
 		b.Succeed()
@@ -228,21 +232,28 @@ func unescapeOne(b *Builder, end Operand, done, invalid Label) {
 	write(4, 12)
 }
 
+// passPlain moves at to the next of [jsonscan.FlagStringStops], or goes to stopped at Limit.
+// It overwrites n.
+func passPlain(b *Builder, at, n Reg, ascii bool, stopped Label) {
+	defer b.Scope()()
+	block, stops := b.Vec(), b.Vec()
+	next := b.Here()
+	b.VMov(block, At(at, 0))
+	jsonscan.FlagStringStops(b, stops, block, ascii)
+	b.VFirst(n, stops)
+	b.When(n, EQ, Imm(b.Width), func() {
+		b.Add(at, at, Imm(b.Width))
+		b.If(at, Below, Limit, next)
+		b.Jump(stopped)
+	})
+	b.Add(at, at, n)
+}
+
 // emitShare is like emitUnquote, but returns a string without escapes in place.
 func emitShare(b *Builder, unquote Label) {
 	end, n := b.Temp(), b.Temp()
-	block, stops := b.Vec(), b.Vec()
 	scan := func(ascii bool) {
-		next := b.Here()
-		b.VMov(block, At(end, 0))
-		jsonscan.FlagStringStops(b, stops, block, ascii)
-		b.VFirst(n, stops)
-		b.When(n, EQ, Imm(b.Width), func() {
-			b.Add(end, end, Imm(b.Width))
-			b.If(end, Below, Limit, next)
-			b.Jump(unquote)
-		})
-		b.Add(end, end, n)
+		passPlain(b, end, n, ascii, unquote)
 		b.If(end, AboveEq, Limit, unquote) // so that the result cannot point past the input
 	}
 	b.Add(A, Cursor, Imm(1))

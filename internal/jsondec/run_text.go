@@ -29,29 +29,52 @@ func (d *machine) serveString(x *exit) (uintptr, error) {
 			return x.Retry, nil
 		}
 	}
+	text, ok := "", false
+	end, valid := jsonwire.ScalarEnd(d.Data[:min(start+shortInput, len(d.Data))], start)
+	if !valid {
+		if text, ok = d.longString(start, done); !ok {
+			end, valid = jsonwire.ScalarEnd(d.Data, start)
+		}
+	}
+	if valid {
+		unquoted, _ := jsonwire.Unquote(d.Data[start:end], &d.scratch)
+		text, d.pos = d.keepText(unquoted, d.Data[start:end]), end
+	} else if !ok {
+		d.pos = start
+		return 0, errRejected
+	}
+	d.Regs[ir.A], d.Regs[ir.B] = alloc.AddressOf(alloc.AsBytes(text)), uintptr(len(text))
+	return x.Next, nil
+}
+
+// longString has kernels finish the string at start, of which done bytes are in the chunk.
+func (d *machine) longString(start int, done uintptr) (text string, ok bool) {
+	if end := d.plainEnd(start + 1); end < len(d.Data) && d.Data[end] == '"' {
+		d.pos = end + 1
+		return d.keepText(d.Data[start+1:end], d.Data[start:]), true
+	}
+	defer d.long.Reset()
 	if done > 0 {
 		d.long.Reserve(int(done))
 		d.long.B = append(d.long.B, unsafe.Slice((*byte)(jit.Pointer(d.arena.Text.Next)), done)...) // within the kept chunk
 	}
-	var text string
-	if d.unquoteRest() && d.validUTF8(d.long.B) {
-		unquoted := d.long.B
-		if len(unquoted) == d.pos-start-2 { // every escape shortens the text
-			unquoted = d.Data[start+1 : d.pos-1]
-		}
-		text = d.keepText(unquoted, d.Data[start:d.pos])
-	} else {
-		end, status := d.Skip(start, 0)
-		if d.pos = start; status != jsonwire.Complete {
-			d.long.Reset()
-			return 0, errRejected
-		}
-		unquoted, _ := jsonwire.Unquote(d.Data[start:end], &d.scratch)
-		text, d.pos = d.arena.String(unquoted), end
+	if !d.unquoteRest() || !d.validUTF8(d.long.B) {
+		return "", false
 	}
-	d.long.Reset()
-	d.Regs[ir.A], d.Regs[ir.B] = alloc.AddressOf(alloc.AsBytes(text)), uintptr(len(text))
-	return x.Next, nil
+	unquoted := d.long.B
+	if len(unquoted) == d.pos-start-2 { // every escape shortens the text
+		unquoted = d.Data[start+1 : d.pos-1]
+	}
+	return d.keepText(unquoted, d.Data[start:d.pos]), true
+}
+
+// plainEnd is like [jsonwire.ASCIIEnd] on the input, but may return more than its length.
+func (d *machine) plainEnd(pos int) int {
+	for done := false; !done && pos <= len(d.Data); pos = d.Pos() {
+		d.Seek(pos)
+		done = d.Try(kernels.passASCII)
+	}
+	return pos
 }
 
 // unquoteRest appends the rest of a string to the long text, and leaves room after it.

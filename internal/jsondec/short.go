@@ -32,6 +32,11 @@ func storeShort(text []byte, v any, o *Options) bool {
 		*(*bool)(p) = text[0] == 't'
 	case kindInt, kindUint, kindFloat:
 		return jsonwire.IsNumber(text) && storeNumber(n, p, text)
+	case kindNumber:
+		if !jsonwire.IsNumber(text) {
+			return false
+		}
+		*(*string)(p) = string(text)
 	case kindString:
 		if !isPlainString(text) {
 			return false

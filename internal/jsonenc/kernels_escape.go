@@ -102,7 +102,7 @@ func (s escaper) loop(beyondASCII *Label) {
 }
 
 // manyStops is the number of escapes in a block from which spellEach is the quicker way.
-const manyStops = 3
+const manyStops = 4
 
 // spellings has what each byte becomes in a string, with the length in the last byte.
 // The second table has the HTML escapes.
@@ -120,20 +120,23 @@ var spellings = sync.OnceValue(func() *[2][256][8]byte {
 	return &tables
 })
 
-// spellEach takes the size bytes of a block through a table, without a branch on any.
+// spellEach takes the size bytes of a block through a table, without a branch on any. It
+// leaves what does not fill a group of manyStops.
 func (s escaper) spellEach(size, c Reg, next Label) {
 	table := s.Temp()
 	s.Mov(table, Addr(&spellings()[boolIndex(s.html)]))
-	s.Add(s.from, s.from, size)
-	s.Neg(size, size)
+	s.And(size, size, Imm(-manyStops))
+	s.Add(size, size, s.from)
 	more := s.Here()
-	s.Mov(c, Byte(s.from, 0).Plus(size, 1))
-	s.Mov(c, At(table, 0).Plus(c, 8))
-	s.Store(At(s.out, 0), c)
-	s.Shr(c, c, Imm(56))
-	s.Add(s.out, s.out, c)
-	s.Add(size, size, Imm(1))
-	s.If(size, NE, Imm(0), more)
+	for i := range manyStops {
+		s.Mov(c, Byte(s.from, i))
+		s.Mov(c, At(table, 0).Plus(c, 8))
+		s.Store(At(s.out, 0), c)
+		s.Shr(c, c, Imm(56))
+		s.Add(s.out, s.out, c)
+	}
+	s.Add(s.from, s.from, Imm(manyStops))
+	s.If(s.from, Below, size, more)
 	s.Jump(next)
 }
 

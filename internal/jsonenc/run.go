@@ -165,8 +165,8 @@ func (e *Encoder) serveText(x exit) (uintptr, error) {
 
 // escape writes the content of a string. The kernel takes it in pieces.
 func (e *Encoder) escape(s string, escapeHTML bool) {
-	if !e.generated {
-		e.Out.Reserve(len(s))
+	if !e.generated || len(s) <= shortText {
+		e.Out.Reserve(len(s) + maxEscape*shortText)
 		e.Out.B = jsonwire.AppendEscaped(e.Out.B, s, escapeHTML)
 		return
 	}
