@@ -29,10 +29,16 @@ func Median(values []float64) float64 {
 	return median
 }
 
+// TieRounds is the fewest samples with which a difference can be told from noise.
+const TieRounds = 4
+
 // Tie reports whether two sets of samples differ by no more than their noise: a
-// Mann-Whitney U test does not tell them apart at the 5% level. Under four rounds,
-// everything is a tie.
+// Mann-Whitney U test does not tell them apart at the 5% level. Under TieRounds
+// nothing is known of the noise, and nothing is called a tie.
 func Tie(a, b []float64) bool {
+	if min(len(a), len(b)) < TieRounds {
+		return false
+	}
 	c := benchmath.AssumeNothing.Compare(distribution(a), distribution(b))
 	return c.P > c.Alpha
 }
@@ -41,17 +47,15 @@ func Tie(a, b []float64) bool {
 func Mean(ratios []float64) float64 { return stat.GeometricMean(ratios, nil) }
 
 // Knee returns the first step whose median is over factor times the lowest before it,
-// or 0. With samples enough to tell, the rise must also be beyond the noise. A step
-// may have no samples.
+// and no tie with it, or 0. A step may have no samples.
 func Knee(steps [][]float64, factor float64) int {
-	const fewest = 4
 	var lowest []float64
 	for i, step := range steps {
 		switch {
 		case len(step) == 0:
 		case lowest == nil || Median(step) < Median(lowest):
 			lowest = step
-		case Median(step) > factor*Median(lowest) && (len(step) < fewest || !Tie(step, lowest)):
+		case Median(step) > factor*Median(lowest) && !Tie(step, lowest):
 			return i
 		}
 	}

@@ -191,7 +191,7 @@ func (n Needs) choose(a *Advice, eligible, all []harness.Result) {
 		among = fmt.Sprintf("libraries within %v%% of that size", 100*sizeTie)
 	}
 	fastest := finalists[0]
-	// Too few rounds make everything a tie, and a tie must not pass over a large gap.
+	// One disturbed round can make a tie, which must not pass over a large gap.
 	const widestTie = 1.25
 	tied := slices.DeleteFunc(slices.Clone(finalists), func(t harness.Result) bool {
 		return t.ID != fastest.ID && (!harness.Tie(t.Times(), fastest.Times()) || t.Nanoseconds > widestTie*fastest.Nanoseconds)

@@ -110,11 +110,14 @@ func (d Document) Setting() []string {
 }
 
 // Remarks returns the notes on the whole run.
-func (d Document) Remarks() []string {
+func (d Document) Remarks() (remarks []string) {
 	if d.Interrupted {
-		return append([]string{"The run was interrupted. These are the results so far."}, d.Notes...)
+		remarks = append(remarks, "The run was interrupted. These are the results so far, and the last case may have fewer rounds.")
 	}
-	return d.Notes
+	if d.Method.Rounds < harness.TieRounds {
+		remarks = append(remarks, fmt.Sprintf("Under %d rounds, a difference cannot be told from noise.", harness.TieRounds))
+	}
+	return append(remarks, d.Notes...)
 }
 
 // Versions lists the libraries.
