@@ -166,7 +166,7 @@ func TestPatternsSelect(t *testing.T) {
 	o := quick(1)
 	o.Cases, o.Entrants = regexp.MustCompile("b"), regexp.MustCompile("mach")
 	rows := mustRun(t, o, duel("a", MeanAndWorst, 2), duel("b", MeanAndWorst, 2)).Rows
-	if len(rows) != 1 || rows[0].Case.Name != "b" || len(rows[0].Results) != 1 || rows[0].Results[0].Name != "mach" {
+	if len(rows) != 1 || rows[0].Name != "b" || len(rows[0].Results) != 1 || rows[0].Results[0].Name != "mach" {
 		t.Errorf("got %+v, want mach alone in b", rows)
 	}
 }

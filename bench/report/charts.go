@@ -193,7 +193,7 @@ func writeSVG(w io.Writer, charts ...Chart) error {
 	image := vgsvg.New(chartWidth*vg.Length(tiles.Cols), height*vg.Length(tiles.Rows))
 	canvas := draw.New(image)
 	canvas.SetColor(color.White)
-	canvas.Fill(canvas.Rectangle.Path())
+	canvas.Fill(canvas.Path())
 	for i, c := range charts {
 		if err := c.draw(tiles.At(canvas, i%2, i/2)); err != nil {
 			return err

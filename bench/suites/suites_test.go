@@ -35,7 +35,7 @@ func requireLoaded(t *testing.T, err error) {
 }
 
 // slow matches the largest cases, which every run of a suite checks.
-var slow = regexp.MustCompile(`10MB|550KB|canada|citm|twitter-|tweets`)
+var slow = regexp.MustCompile(`10MB|canada-|citm-`)
 
 func TestMachAgreesInEverySuite(t *testing.T) {
 	for _, s := range All(testdata) {

@@ -91,9 +91,10 @@ func (o Options) series() (all []series) {
 
 func (s series) timed() []harness.Case {
 	libraries := entrants.All
-	if s.reach == everyJob {
+	switch s.reach {
+	case everyJob:
 		return jobs.BothWays("", s.cases, libraries)
-	} else if s.reach == jsonDecoding {
+	case jsonDecoding:
 		libraries = entrants.Of(entrants.JSON)
 	}
 	return jobs.Grouped(jobs.Decode, jobs.Each(s.cases, jobs.Decoding, libraries))
