@@ -49,6 +49,7 @@ type Listing struct {
 	text    []byte // spelt keys
 	spare   []uint64
 	iter    reflect.MapIter
+	_       [64]byte // keeps the fields off the cache line of a neighbour that another processor uses
 }
 
 // Entries returns the address of the entry with index 0.
@@ -74,7 +75,7 @@ func (ls *Lister) Empty() *Listing {
 	if l, ok := ls.listings.Get().(*Listing); ok {
 		return l
 	}
-	return &Listing{lister: ls, key: reflect.New(ls.mapType.Key()).Elem()}
+	return &Listing{Order: alloc.Unshared[uint64](), lister: ls, key: reflect.New(ls.mapType.Key()).Elem()}
 }
 
 // Of reports whether the listing came from ls.
@@ -110,7 +111,7 @@ func (l *Listing) numberEntries() {
 func roomFor[V any](l *Listing, n int) []entry[string, V] {
 	entries := (*[]entry[string, V])(unsafe.Pointer(&l.entries))
 	if cap(*entries) < n {
-		*entries = make([]entry[string, V], n)
+		*entries = alloc.Grow(alloc.Unshared[entry[string, V]](), n)
 	}
 	*entries = (*entries)[:n]
 	return *entries
