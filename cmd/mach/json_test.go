@@ -89,6 +89,9 @@ func TestBadJSON(t *testing.T) {
 		{"007", ":1:2: invalid character '0'"},
 		{"2024-01-02", ":1:5: invalid character '-'"},
 		{"truefalse", ":1:5: invalid character 'f'"},
+		{"[1,nul]", ":1:7: invalid character ']'"},
+		{`["C:\Users"]`, ":1:6: invalid "},
+		{`["\é"]`, ":1:4: invalid character 'é'"},
 		{"[NaN]", ":1:2: invalid character 'N'"},
 		{"{“a”:1}", ":1:2: invalid character '“'"},
 		{"{}\n\uFEFF{}", ":2:1: a byte order mark"},
@@ -122,7 +125,7 @@ func TestGet(t *testing.T) {
 		}
 	}
 	run("{\"a\":{\"b\":1}}\n{\"a\":{}}", "get /a/b").mustFail(t, statusFailed, ":2:6: at /a/b: no such value")
-	run(`{"a":1,"b":tru}`, "get /a").mustFail(t, statusFailed, ":1:12: ")
+	run(`{"a":1,"b":tru}`, "get /a").mustFail(t, statusFailed, ":1:15: ")
 
 	const withNaN = "\x82\x01\x02\xa1n\x91\xca\x7f\xc0\x00\x00"
 	expect(t, pipe(t, withNaN, "get /$key:1 --from msgpack"), "2\n")

@@ -123,6 +123,8 @@ func TestBadUsage(t *testing.T) {
 		"fmt -o":                "needs an argument",
 		"fmt -o=":               "name of a file is empty",
 		"fmt --to msgpack":      "--to is for convert",
+		"fmt a.mpk -o a.mpk":    "a.mpk is a name for msgpack",
+		"get /a -o a.kspack":    "a.kspack is a name for kspack",
 		"fmt a.json b.json":     "reads one file",
 		"fmt a.yaml":            "a.yaml: unknown extension: give --from",
 		"fmt --from yaml":       "give json, msgpack, kspack or proto",

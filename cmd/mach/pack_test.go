@@ -110,6 +110,25 @@ func TestWhatCannotBeHeld(t *testing.T) {
 	}
 }
 
+func TestLossy(t *testing.T) {
+	const zoned = `{"$time":"2024-05-06T07:08:09+02:00"}`
+	for text, want := range map[string]string{
+		`3.14159265358979323846`: `3.141592653589793`, `1e-400`: `0.0`, `100000000000000000000`: `100000000000000000000.0`,
+		zoned: `{"$time":"2024-05-06T05:08:09Z"}`,
+	} {
+		run(text, "convert --to msgpack").mustFail(t, statusFailed, "cannot hold")
+		expect(t, pipe(t, text, "convert --to msgpack --lossy", "convert --from msgpack --to json"), want+"\n")
+	}
+	kept := `[18446744073709551615,-9007199254740993,` + zoned + "]\n"
+	expect(t, pipe(t, kept, "convert --to kspack --lossy", "convert --from kspack --to json"), kept)
+	for _, text := range []string{"1e400", strings.Repeat("9", 400)} {
+		run(text, "convert --to msgpack --lossy").mustFail(t, statusFailed, "a 64-bit float cannot hold")
+	}
+
+	inDirectory(t, map[string]string{"set.binpb": descriptorSet(t)})
+	expect(t, pipe(t, `{"oneFloat":37.7749295}`, "convert --to proto --lossy"+threeFlags, "get /oneFloat --from proto"+threeFlags), "37.77493\n")
+}
+
 // A float that is accepted must lie within half a unit of the last digit written, or be
 // written in its shortest form.
 func TestFloatsKeepTheirDigits(t *testing.T) {

@@ -144,6 +144,8 @@ func TestMessageKeepsItsTypesInMessagePack(t *testing.T) {
 	if diff := testkit.Diff([]any{got["oneUint64"], got["oneFloat"], got["oneBytes"], got["time"]}, want); diff != "" {
 		t.Error(diff)
 	}
+	expect(t, pipe(t, `{"labels":{"$float":"x"}}`, "convert --to msgpack", "convert --from msgpack --to proto"+threeFlags,
+		"get /labels/$float --from proto"+threeFlags), "\"x\"\n")
 	integerKeys := "\x81\xa5marks\x81\xfb\xc3"
 	expect(t, pipe(t, integerKeys, "convert --from msgpack --to proto"+threeFlags, "get /marks/-5 --from proto"+threeFlags), "true\n")
 }
@@ -203,7 +205,8 @@ func TestBadMessages(t *testing.T) {
 		{toProto, `{"any":{"oneDouble":1e-400,"@type":"x/mach.test.Three"}}`, "at /any/oneDouble: a 64-bit float cannot hold"},
 		{toProto, `{"oneString":"\ud800"}`, "at /oneString: "},
 		{toProto + " --from msgpack", "\x81\xa9oneString\xc4\x01a", ": byte 0: at /oneString: the field cannot hold this $binary"},
-		{toProto + " --from msgpack", "\x81\xa4tree\x81\xa1a\xca\x7f\xc0\x00\x00", "at /tree/a: the field cannot hold this $float"},
+		{toProto + " --from msgpack", "\x81\xa4tree\x81\xa1a\xca\x7f\xc0\x00\x00", "at /tree/a: the field cannot hold NaN"},
+		{toProto, `{"oneFloat":{"$float":"16777217"}}`, "at /oneFloat: invalid value"},
 		{toProto + " --from msgpack", "\x81\xa6labels\x81\x01\xa1a", "at /labels/$key:1: the key must be a string"},
 		{"convert --to proto" + twoFlags, `{"oneNeedy":{}}`, "required field mach.test.Needy.number not set"},
 		{fromProto, "\x02\x08\x01\x05\x08\x01\x12\x01\xff", ": byte 6: in mach.test.User.name: string is not valid UTF-8"},

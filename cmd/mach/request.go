@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -25,6 +26,7 @@ Flags, before or after FILE:
   --from FORMAT        default: by the extension of FILE; json if it has none
   --to FORMAT          for convert; default: by the extension of -o
   -o FILE              replace FILE, on success only; it may be the input
+  --lossy              round numbers and drop time zones that the target cannot hold
   --descriptors FILE   for proto: what protoc --include_imports -o FILE wrote
   --message NAME       for proto: the full name of the message
   --delimited          for proto: a sequence, each message after its size
@@ -53,6 +55,9 @@ var extensions = map[string]transcode.Format{
 	".kspack": transcode.KSPack,
 	".pb":     transcode.Protobuf, ".binpb": transcode.Protobuf,
 }
+
+// formatOf returns the format that the extension of a name stands for, or "".
+func formatOf(name string) transcode.Format { return extensions[strings.ToLower(filepath.Ext(name))] }
 
 // usageError is a fault in the command line.
 type usageError struct{ error }
@@ -89,6 +94,8 @@ func parseRequest(args []string) (*request, error) {
 	case "fmt":
 		if r.To != "" {
 			return nil, usagef("%s always writes JSON: --to is for convert", command)
+		} else if f := formatOf(r.output); f != "" && f != transcode.JSON {
+			return nil, usagef("%s always writes JSON, but %s is a name for %s: use convert, or another name", command, r.output, f)
 		}
 		r.To, r.Indented = transcode.JSON, true
 	case "convert":
@@ -118,6 +125,7 @@ func (r *request) flags() *flag.FlagSet {
 	flags.StringVar(&r.output, "o", standardStream, "")
 	flags.StringVar(&r.descriptors, "descriptors", "", "")
 	flags.StringVar(&r.message, "message", "", "")
+	flags.BoolVar(&r.Lossy, "lossy", false, "")
 	flags.BoolVar(&r.Delimited, "delimited", false, "")
 	flags.BoolVar(&r.DiscardUnknown, "discard-unknown", false, "")
 	return flags
@@ -140,13 +148,9 @@ func parseFlags(flags *flag.FlagSet, args []string) (words []string, err error) 
 
 // settleFormats fills in the formats that were not given, and checks that the flags suit them.
 func (r *request) settleFormats() error {
-	if extension := filepath.Ext(r.input); r.From == "" && len(extension) <= len(".") {
-		r.From = transcode.JSON
-	} else if r.From == "" {
-		r.From = extensions[strings.ToLower(extension)]
-	}
-	if r.To == "" {
-		r.To = extensions[strings.ToLower(filepath.Ext(r.output))]
+	r.From, r.To = cmp.Or(r.From, formatOf(r.input)), cmp.Or(r.To, formatOf(r.output))
+	if len(filepath.Ext(r.input)) <= len(".") {
+		r.From = cmp.Or(r.From, transcode.JSON)
 	}
 	switch protobuf := r.From == transcode.Protobuf || r.To == transcode.Protobuf; {
 	case r.input == "" || r.output == "":

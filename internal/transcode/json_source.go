@@ -2,6 +2,7 @@ package transcode
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -144,25 +145,31 @@ func (s *jsonSource) next() ([]byte, error) {
 	case jsonwire.TooDeep:
 		return nil, faultAt(end, errTooDeep)
 	case jsonwire.Invalid:
-		return nil, faultAt(end, syntaxCause(s.held(), end))
+		return nil, syntaxFault(s.held(), end)
 	}
 	s.size = end
 	return s.held()[:end], checkUTF8(s.held()[:end])
 }
 
-// syntaxCause words the fault at an offset of text.
-func syntaxCause(text []byte, offset int) error {
+// syntaxFault words the fault that the scanner found at an offset of text.
+func syntaxFault(text []byte, offset int) error {
+	cause := jsonwire.SyntaxError(text)
+	// The scanner stops at the start of a word or an escape, but the message names a character within it.
+	if e, ok := cause.(*json.SyntaxError); ok {
+		_, size := utf8.DecodeLastRune(text[:min(int(e.Offset), len(text))])
+		offset = max(offset, int(e.Offset)-size)
+	}
 	switch r, size := utf8.DecodeRune(text[offset:]); {
 	case r == 0:
-		return errors.New("a zero byte: the input is binary, or UTF-16 without a byte order mark")
+		cause = errors.New("a zero byte: the input is binary, or UTF-16 without a byte order mark")
 	case r == '\uFEFF':
-		return errors.New("a byte order mark within the text")
+		cause = errors.New("a byte order mark within the text")
 	case r == utf8.RuneError && size == 1 && utf8.FullRune(text[offset:]):
-		return fmt.Errorf("invalid byte 0x%02x: the input is binary, or not in UTF-8", text[offset])
+		cause = fmt.Errorf("invalid byte 0x%02x: the input is binary, or not in UTF-8", text[offset])
 	case size > 1:
-		return fmt.Errorf("invalid character %q outside a string", r)
+		cause = fmt.Errorf("invalid character %q", r)
 	}
-	return jsonwire.SyntaxError(text)
+	return faultAt(offset, cause)
 }
 
 func checkUTF8(text []byte) error {

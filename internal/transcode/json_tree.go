@@ -17,6 +17,7 @@ var errKeySpelling = errors.New(keyPrefix + " must be followed by a number, true
 // jsonTree is a valid text and the places of its tokens, which its methods take by number.
 type jsonTree struct {
 	machine *jsonscan.Machine
+	lossy   bool // see [Job]
 	text    []byte
 	tokens  []jsonscan.Token
 
@@ -156,7 +157,7 @@ func (t *jsonTree) read(at int) (err error) {
 			t.item, err = parseBytes(alloc.AsString(tag), t.item.Text)
 		}
 	default:
-		t.item, err = parseNumber(alloc.AsString(t.raw(at)))
+		t.item, err = parseNumber(alloc.AsString(t.raw(at)), t.lossy)
 	}
 	return err
 }

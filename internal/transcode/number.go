@@ -9,27 +9,37 @@ import (
 )
 
 // parseNumber returns a JSON number as an integer if it is written as one, and else as a float.
-func parseNumber(text string) (pack.Item, error) {
+// If lossy, so is an integer beyond 64 bits.
+func parseNumber(text string, lossy bool) (pack.Item, error) {
 	for i := range len(text) {
 		if c := text[i]; c == '.' || c|0x20 == 'e' || text == "-0" {
-			f, err := parseFloat(text, 64)
-			return pack.Item{Class: pack.ClassFloat, Width: 8, Bits: math.Float64bits(f)}, err
+			return floatItem(parseFloat(text, 64, lossy))
 		}
 	}
 	if i, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return pack.Item{Class: pack.ClassInt, Width: 8, Bits: uint64(i)}, nil
 	} else if u, err := strconv.ParseUint(text, 10, 64); err == nil {
 		return pack.Item{Class: pack.ClassUint, Width: 8, Bits: u}, nil
+	} else if nearest, err := floatItem(parseFloat(text, 64, true)); lossy || err != nil {
+		return nearest, err
 	}
-	return pack.Item{}, fmt.Errorf("a 64-bit integer cannot hold %s", shortened(text))
+	return pack.Item{}, fmt.Errorf("a 64-bit integer cannot hold %s%s", shortened(text), roundingAdvice)
 }
 
-// parseFloat returns the float nearest to a JSON number, provided that it agrees with
+const roundingAdvice = " (--lossy rounds it)"
+
+func floatItem(f float64, err error) (pack.Item, error) {
+	return pack.Item{Class: pack.ClassFloat, Width: 8, Bits: math.Float64bits(f)}, err
+}
+
+// parseFloat returns the float nearest to a JSON number. Unless lossy, that must agree with
 // every digit written. So 0.1 and 0.10000000000000001 pass, and 0.10000000000000002123 does not.
-func parseFloat(text string, bitSize int) (float64, error) {
+func parseFloat(text string, bitSize int, lossy bool) (float64, error) {
 	const alwaysKept, leastNormal = 15, 0x1p-1022 // digits of a float64, and where that ends
 	f, err := strconv.ParseFloat(text, bitSize)
-	if err == nil && bitSize == 64 && len(text) <= alwaysKept+1 && math.Abs(f) >= leastNormal && math.Abs(f) < 1e15 {
+	if err != nil {
+		return 0, fmt.Errorf("a %d-bit float cannot hold %s", bitSize, shortened(text))
+	} else if lossy || bitSize == 64 && len(text) <= alwaysKept+1 && math.Abs(f) >= leastNormal && math.Abs(f) < 1e15 {
 		return f, nil
 	}
 	var written, spelt [32]byte
@@ -38,10 +48,10 @@ func parseFloat(text string, bitSize int) (float64, error) {
 		spelling := strconv.AppendFloat(spelt[:0], f, 'e', precision, bitSize)
 		return string(appendDigits(spelling[:0], spelling)) == string(digits)
 	}
-	if err == nil && (agrees(len(digits)-1, 64) || agrees(-1, 64) || agrees(-1, bitSize)) {
+	if agrees(len(digits)-1, 64) || agrees(-1, 64) || agrees(-1, bitSize) {
 		return f, nil
 	}
-	return 0, fmt.Errorf("a %d-bit float cannot hold %s", bitSize, shortened(text))
+	return 0, fmt.Errorf("a %d-bit float cannot hold %s%s", bitSize, shortened(text), roundingAdvice)
 }
 
 // appendDigits appends the significant digits of a number to an empty dst.

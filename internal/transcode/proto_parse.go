@@ -63,8 +63,10 @@ func (s *Schema) appendOfficially(dst, text []byte, md protoreflect.MessageDescr
 func (t *jsonTree) checkUntagged(at int) error {
 	if !t.tokens[at].Opens() || t.first(at) != '{' {
 		return nil
-	} else if tag := t.soleKey(at); isTag(tag) || string(tag) == floatTag {
+	} else if tag := t.soleKey(at); isTag(tag) {
 		return t.fault(at, fmt.Errorf("the field cannot hold this %s", tag))
+	} else if string(tag) == floatTag {
+		return t.fault(at, fmt.Errorf("the field cannot hold %s", bytes.Trim(t.raw(at+2), `"`)))
 	}
 	for value := range t.values(at) {
 		if hasKeyPrefix(t.raw(value - 1)[1:]) {
@@ -233,7 +235,7 @@ func (p preparer) float(at, bitSize int) error {
 	if !jsonwire.IsNumber(number) {
 		return nil
 	}
-	_, err := parseFloat(alloc.AsString(number), bitSize)
+	_, err := parseFloat(alloc.AsString(number), bitSize, p.lossy)
 	return p.fault(at, err)
 }
 
@@ -245,7 +247,7 @@ func (p preparer) untag(at int, tag string) {
 	}
 }
 
-// blank turns ASCII text into white space with the same lines.
+// blank turns text into white space with the same lines.
 func blank(text []byte) {
 	for i, c := range text {
 		text[i] = min(c, ' ')

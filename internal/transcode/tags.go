@@ -18,7 +18,8 @@ const (
 	timeTag      = "$time"   // RFC 3339
 	extensionTag = "$ext"    // the code, a colon and base64
 	// floatTag holds NaN or an infinity on its way from another binary format to Protobuf.
-	floatTag = "$float"
+	// It is not UTF-8, so no key of the user's is taken for it.
+	floatTag = "\xff"
 )
 
 // keyPrefix is followed by the JSON form of a key that is not a string.

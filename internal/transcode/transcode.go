@@ -42,6 +42,9 @@ type Job struct {
 	Delimited bool
 	// DiscardUnknown drops the fields of Protobuf input that the schema lacks.
 	DiscardUnknown bool
+	// Lossy takes the nearest float for a number that the target cannot hold, and drops the
+	// zone of a time for MessagePack.
+	Lossy bool
 }
 
 // source cuts an input into values.
@@ -83,7 +86,7 @@ func (j Job) Run(w io.Writer, r io.Reader, name string) error {
 	defer machine.Release()
 	c := &converter{Job: j, from: packFormats[j.From], out: bufio.NewWriterSize(w, bufferSize)}
 	c.printer = printer{out: c.out, machine: machine, indented: j.Indented}
-	c.tree.machine, c.packed.Format = machine, packFormats[j.To]
+	c.tree.machine, c.tree.lossy, c.packed.Format = machine, j.Lossy, packFormats[j.To]
 	c.text.forProtobuf, c.text.untagged = j.To == Protobuf, j.From == Protobuf
 
 	in := c.open(bufio.NewReaderSize(flushFirst{r, c.out}, bufferSize), machine)
@@ -136,13 +139,22 @@ func (c *converter) convert(value []byte) error {
 	case Protobuf:
 		return c.toProtobuf(value)
 	}
+	var to sink = &c.packed
+	if c.Lossy && c.To == MessagePack {
+		to = inUTC{&c.packed}
+	}
 	c.packed.B = emptied(c.packed.B, len(value))
-	if err := c.walk(value, &c.packed); err != nil {
+	if err := c.walk(value, to); err != nil {
 		return err
 	}
 	_, err := c.out.Write(c.packed.B)
 	return err
 }
+
+// inUTC is the sink that drops the zones of times.
+type inUTC struct{ *pack.ItemWriter }
+
+func (w inUTC) Time(t time.Time) error { return w.ItemWriter.Time(t.UTC()) }
 
 // emptied returns an empty buffer that most outputs for an input of that size fit in. Room that
 // is not written to costs no memory, whereas growing in steps leaves several copies behind.
