@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net"
 	"net/http"
 	"reflect"
 	"strconv"
@@ -56,11 +57,11 @@ func (h HTTP) Read(w http.ResponseWriter, r *http.Request, v any) error {
 	}
 	if isJSON {
 		body = bytes.TrimPrefix(body, []byte("\uFEFF")) // Windows tools begin a file with it
+		if !utf8.Valid(body) {                          // the codec would replace the bytes, and report nothing
+			return bodyError(errors.New("JSON must be in UTF-8"))
+		}
 	}
 	if err := codec.Unmarshal(body, v); err != nil {
-		if isJSON && !utf8.Valid(body) {
-			err = fmt.Errorf("JSON must be in UTF-8: %w", err)
-		}
 		return bodyError(err)
 	}
 	return nil
@@ -138,6 +139,9 @@ func bodyError(err error) *HTTPError {
 	}
 	if errors.Is(err, limit.ErrTooLarge) {
 		return &HTTPError{http.StatusRequestEntityTooLarge, err}
+	}
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		err = network.Err // without the server's own address, which the client would be shown
 	}
 	return &HTTPError{http.StatusBadRequest, fmt.Errorf("reading the body: %w", err)}
 }

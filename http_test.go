@@ -10,10 +10,12 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
@@ -110,6 +112,7 @@ func TestHTTPOverLoopback(t *testing.T) {
 		{"wrong type", asJSON, `{"Text":1}`, 400, "Text"},
 		{"two values", asJSON, noteJSON + noteJSON, 400, "after top-level value"},
 		{"UTF-16", asJSON, "\xff\xfe{\x00}\x00", 400, "must be in UTF-8"},
+		{"Latin-1", asJSON, "{\"Text\":\"caf\xe9\"}", 400, "must be in UTF-8"},
 		{"length too long", asJSON + "\nContent-Length: 50", noteJSON, 400, "unexpected EOF"},
 		{"length too short", asJSON + "\nContent-Length: 5", noteJSON, 400, "unexpected end"},
 		{"not acceptable", asJSON + "\nAccept: text/html", noteJSON, 406, jsonType + " or " + msgpackType},
@@ -241,6 +244,16 @@ func TestReadDoesNotTrustContentLength(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	if used := after.TotalAlloc - before.TotalAlloc; err != nil || used > 8<<20 {
 		t.Errorf("allocated %d bytes, %v", used, err)
+	}
+}
+
+func TestReadErrorHidesAddresses(t *testing.T) {
+	r := posting(jsonType, noteJSON)
+	r.Body = io.NopCloser(iotest.ErrReader(&net.OpError{
+		Op: "read", Net: "tcp", Source: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 8080}, Err: os.ErrDeadlineExceeded,
+	}))
+	if err := notes.Read(nil, r, new(note)); !errors.Is(err, os.ErrDeadlineExceeded) || strings.Contains(err.Error(), "8080") {
+		t.Errorf("got %v", err)
 	}
 }
 
