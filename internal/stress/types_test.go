@@ -49,6 +49,9 @@ func eachProgram[T interface{ Run(string, func(T)) bool }](t T, test func(T, pro
 
 func TestFirstUseGrowsLinearly(t *testing.T) {
 	eachProgram(t, func(t *testing.T, p program, f format) {
+		if f.Name() == "gob" && p.name == "types" {
+			t.Skip("encoding/gob copies its table of types for each new one")
+		}
 		each := func(count int) float64 {
 			values := p.make(count)
 			return allocatedOnce(t, func() error { return f.roundTrip(values...) }) / float64(count)
