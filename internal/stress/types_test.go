@@ -48,6 +48,7 @@ func eachProgram[T interface{ Run(string, func(T)) bool }](t T, test func(T, pro
 }
 
 func TestFirstUseGrowsLinearly(t *testing.T) {
+	const pooledState = 32 << 10 // under -race, the pools drop it at random
 	eachProgram(t, func(t *testing.T, p program, f format) {
 		if f.Name() == "gob" && p.name == "types" {
 			t.Skip("encoding/gob copies its table of types for each new one")
@@ -58,7 +59,7 @@ func TestFirstUseGrowsLinearly(t *testing.T) {
 		}
 		count := max(testkit.Cases(50), 20)
 		each(p.usual) // compiles what all types share
-		if small, large := each(count), each(10*count); large > 2*small {
+		if small, large := each(count), each(10*count); large > 2*small+pooledState {
 			t.Errorf("each of %d takes %.0f bytes, and each of %d takes %.0f", count, small, 10*count, large)
 		}
 	})
