@@ -53,7 +53,7 @@ func All(dir cases.Testdata) []harness.Suite {
 		suite("unseen", "shapes that nothing is tuned to", bothWays(cases.Unseen(), everyone...)),
 		gobSuite(dir),
 		protobufSuite(dir),
-	}, astSuites(dir), binarySuites(dir))
+	}, wildSuites(), astSuites(dir), binarySuites(dir))
 }
 
 func suite(name, about string, lists ...[]harness.Case) harness.Suite {

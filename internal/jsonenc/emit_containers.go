@@ -73,8 +73,11 @@ func (e *emitter) mapValue(v place) {
 		e.KeepingBase(output.MapSlots, func(first int) {
 			s := v.site()
 			s.slot = first
-			e.ask((*Encoder).serveMap, s)
-			e.IfNoEntry(first, e.Instead("{}", done))
+			listed, empty := e.Label(), e.Instead("{}", done)
+			_, address := e.newSite((*Encoder).serveMap, s, empty, listed)
+			e.Exit(address)
+			e.Bind(listed)
+			e.IfNoEntry(first, empty) // a key's method may have emptied it
 			e.items("{}", func() {
 				e.LoadEntry(first, in.lister.Entry.Bytes)
 				e.text(v.node, At(Base, 0))

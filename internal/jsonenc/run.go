@@ -220,9 +220,12 @@ func (e *Encoder) convert(thunk jit.Routine, text []byte, room int) bool {
 	return ok
 }
 
-// serveMap lists a map's entries for generated code.
+// serveMap lists a map's entries for generated code, which goes on at Retry if there are none.
 func (e *Encoder) serveMap(x exit) (uintptr, error) {
 	in := &x.node.inside // resolved, since the node was compiled
+	if in.lister.Len(x.target()) == 0 {
+		return x.Retry, nil
+	}
 	listing := e.listings.Reuse(x.level, x.slot, in.lister)
 	if listing == nil {
 		listing = in.lister.Empty()

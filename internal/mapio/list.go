@@ -70,6 +70,14 @@ func (ls *Lister) List(m unsafe.Pointer, sorted bool) (*Listing, error) {
 	return l, l.Relist(m, sorted)
 }
 
+// Len returns the length of the map at m.
+func (ls *Lister) Len(m unsafe.Pointer) int {
+	if ls.native.size != nil {
+		return ls.native.size(m)
+	}
+	return ls.mapType.ValueAt(m).Len()
+}
+
 // Empty returns a listing for [Listing.Relist].
 func (ls *Lister) Empty() *Listing {
 	if l, ok := ls.listings.Get().(*Listing); ok {
