@@ -99,8 +99,6 @@ func TestBadJSON(t *testing.T) {
 		{"\x81\xa1a\x01", ":1:1: invalid byte 0x81"},
 		{`{"a":[0,{"b/c":"caf` + "\xe9" + `"}]}`, ":1:20: at /a/1/b~1c: the text is not valid UTF-8"},
 		{"\uFEFF\"\xe9\"", ":1:2: the text is not valid UTF-8"},
-		{inUTF16(binary.LittleEndian, "[\n\"a") + "\x00\xd8\"\x00]\x00", ":2:3: the text is not valid UTF-16"},
-		{inUTF16(binary.BigEndian, "[]") + "\x00", ":1:3: the text is not valid UTF-16"},
 		{strings.Repeat("[", 10001), ":1:10001: value is nested too deeply"},
 	} {
 		run(c.text, "convert --to json").mustFail(t, statusFailed, "mach: standard input"+c.message)

@@ -189,7 +189,7 @@ func TestValueOnPipeIsPrintedAtOnce(t *testing.T) {
 			t.Error("the command failed")
 		}
 	}
-	converse(t, "fmt", [2]string{"1\n", "2\n"})
+	converse(t, "fmt", [2]string{"1\r\n", "2\n"}) // the first three bytes could be a byte order mark
 	for format, values := range sequences(t) {
 		converse(t, "get /age --from "+format, values)
 	}

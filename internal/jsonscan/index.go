@@ -30,6 +30,9 @@ const (
 	notPlain = 1 << 31
 )
 
+// OnlyToken returns the index of a text that is a scalar of the given length.
+func OnlyToken(length int) Token { return Token{notPlain, int32(length)} }
+
 // Offset returns where a token other than a closing bracket begins.
 func (t *Token) Offset() int { return int(t.Start &^ notPlain) }
 

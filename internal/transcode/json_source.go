@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -18,41 +17,7 @@ import (
 	"github.com/mach/mach/internal/stream"
 )
 
-var (
-	errUTF8  = errors.New("the text is not valid UTF-8")
-	errUTF16 = errors.New("the text is not valid UTF-16")
-)
-
-// replacement is what decoders put in place of text that they cannot read.
-var replacement = []byte("\uFFFD")
-
-// strictText fails where its decoder would replace malformed UTF-16.
-type strictText struct {
-	transform.Transformer
-	started bool
-}
-
-func (s *strictText) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
-	// The decoder would hold back a first line such as "1" until it has three bytes.
-	impatient := !s.started && len(src) > 0 && src[0] < utf8.RuneSelf
-	nDst, nSrc, err = s.Transformer.Transform(dst, src, atEOF || impatient)
-	s.started = s.started || nSrc > 0
-	if bytes.HasSuffix(src[:nSrc], dst[:nDst]) { // nothing was changed
-		return nDst, nSrc, err
-	}
-	unexplained := bytes.Count(dst[:nDst], replacement)
-	for unit := range slices.Chunk(src[:nSrc], 2) {
-		if unexplained == 0 {
-			break
-		} else if string(unit) == "\xFF\xFD" || string(unit) == "\xFD\xFF" {
-			unexplained--
-		}
-	}
-	if unexplained > 0 {
-		return bytes.Index(dst[:nDst], replacement), nSrc, errUTF16
-	}
-	return nDst, nSrc, err
-}
+var errUTF8 = errors.New("the text is not valid UTF-8")
 
 // position is a place in text. Both numbers count from 0, and column counts characters.
 type position struct{ line, column int64 }
@@ -80,8 +45,7 @@ type jsonSource struct {
 }
 
 func newJSONSource(r io.Reader, machine *jsonscan.Machine) *jsonSource {
-	text := transform.NewReader(r, &strictText{Transformer: unicode.BOMOverride(transform.Nop)})
-	return &jsonSource{r: text, machine: machine}
+	return &jsonSource{r: transform.NewReader(r, unicode.BOMOverride(transform.Nop)), machine: machine}
 }
 
 func (s *jsonSource) place(offset int) string {
@@ -105,11 +69,8 @@ func (s *jsonSource) fill() bool {
 
 // ended returns why fill failed, which at the end of the input is atEOF.
 func (s *jsonSource) ended(atEOF error) error {
-	switch s.readErr {
-	case io.EOF:
+	if s.readErr == io.EOF {
 		return atEOF
-	case errUTF16:
-		return faultAt(len(s.held()), errUTF16)
 	}
 	return s.readErr
 }

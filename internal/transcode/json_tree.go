@@ -67,6 +67,9 @@ func (t *jsonTree) values(at int) iter.Seq[int] {
 	}
 }
 
+// replacement is what half of a surrogate pair is unquoted as.
+var replacement = []byte("\uFFFD")
+
 // withoutReplacements takes every U+FFFD that was written on purpose out of a string in lower case.
 var withoutReplacements = strings.NewReplacer("ufffd", "u0000", "\uFFFD", "?")
 

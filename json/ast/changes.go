@@ -21,10 +21,11 @@ type changes struct {
 // list is a container that has been opened for editing. Until it is edited it spells
 // the same text.
 type list struct {
-	items   []*item
-	byKey   map[string]*item // nil for an array
-	removed int              // how many items are only marked as removed
-	padding string           // the white space before the closing bracket
+	items    []*item
+	isObject bool
+	byKey    map[string]*item // nil for an array, and while the members are few
+	removed  int              // how many items are only marked as removed
+	padding  string           // the white space before the closing bracket
 }
 
 type item struct {
@@ -49,7 +50,7 @@ func (c *changes) next(at, end int) int {
 
 func (t *tree) edits() *changes {
 	if t.changes == nil {
-		t.changes = &changes{changed: make([]uint64, len(t.tokens)/64+1), replacements: map[int]Node{}, lists: map[int]*list{}}
+		t.changes = &changes{changed: make([]uint64, len(t.tokens)/64+1), lists: map[int]*list{}}
 	}
 	return t.changes
 }
@@ -59,6 +60,15 @@ func (n Node) change() *changes {
 	c := n.tree.edits()
 	c.changed[n.at/64] |= 1 << (n.at % 64)
 	return c
+}
+
+// replace makes value the node that replaces n.
+func (n Node) replace(value Node) {
+	c := n.change()
+	if c.replacements == nil {
+		c.replacements = map[int]Node{}
+	}
+	c.replacements[n.at] = value
 }
 
 // depth returns how many containers are around n, which is about to be edited.
@@ -124,16 +134,14 @@ func (n Node) open() *list {
 	if l := n.list(); l != nil {
 		return l
 	}
-	t, l := n.tree, new(list)
-	if n.text[0] == '{' {
-		l.byKey = map[string]*item{}
-	}
-	var scratch []byte
+	t, items := n.tree, make([]item, n.Len())
+	l := &list{items: make([]*item, 0, max(len(items), fewItems/2)), isObject: n.text[0] == '{'}
+	var keys, scratch []byte
 	pos, end := t.tokens[n.at].Offset()+1, t.closer(n.at)
 	for at := n.at + 1; at < end; at = t.after(at) {
-		next := new(item)
-		if l.byKey != nil {
-			next.key = cloned(t.key(at, &scratch))
+		next := &items[len(l.items)]
+		if l.isObject {
+			next.key = t.copyKey(at, end, &keys, &scratch)
 			at++
 		}
 		next.value, next.before = t.node(at), t.text[pos:t.tokens[at].Offset()]
@@ -151,17 +159,47 @@ func (n Node) open() *list {
 // find returns the first item that a step leads to, or nil.
 func (l *list) find(next step) *item {
 	switch {
-	case l.byKey != nil:
-		return l.byKey[next.Key]
+	case l.isObject:
+		return l.member(next.Key)
 	case next.Index < len(l.items):
 		return l.items[next.Index]
 	}
 	return nil
 }
 
+// fewItems is how many members a list searches one by one.
+const fewItems = 12
+
+func (l *list) member(key string) *item {
+	if l.byKey != nil {
+		return l.byKey[key]
+	}
+	for _, member := range l.items {
+		if member.key == key && !member.removed {
+			return member
+		}
+	}
+	return nil
+}
+
 func (l *list) insert(index int, added *item) {
+	if l.isObject {
+		l.link(added)
+	}
 	l.items = slices.Insert(alloc.Grow(l.items, 1), index, added)
-	if first := l.byKey[added.key]; first != nil {
+}
+
+// link lets a member that is about to be added be found by its key.
+func (l *list) link(added *item) {
+	if l.byKey == nil && len(l.items) >= fewItems {
+		l.byKey = make(map[string]*item, cap(l.items))
+		for _, member := range slices.Backward(l.items) {
+			if !member.removed {
+				l.byKey[member.key] = member
+			}
+		}
+	}
+	if first := l.member(added.key); first != nil {
 		added.repeat, first.repeat = first.repeat, added
 	} else if l.byKey != nil {
 		l.byKey[added.key] = added
@@ -170,11 +208,12 @@ func (l *list) insert(index int, added *item) {
 
 // remove removes the items that a step leads to.
 func (l *list) remove(next step) {
-	if l.byKey == nil {
+	if !l.isObject {
+		l.items[next.Index].value = Node{} // its neighbours keep the item alive
 		l.items = slices.Delete(l.items, next.Index, next.Index+1)
 		return
 	}
-	for member := l.byKey[next.Key]; member != nil; member = member.repeat {
+	for member := l.member(next.Key); member != nil; member = member.repeat {
 		member.removed, member.value = true, Node{}
 		l.removed++
 	}

@@ -1,7 +1,6 @@
 package ast
 
 import (
-	"strconv"
 	"sync"
 
 	"github.com/mach/mach/internal/alloc"
@@ -54,17 +53,23 @@ type Edits struct {
 
 type span struct{ start, end int }
 
-var pooledEdits = sync.Pool{New: func() any {
-	return &Edits{steps: alloc.Unshared[step](), routes: alloc.Unshared[route](), values: alloc.Unshared[span](), text: alloc.Unshared[byte]()}
-}}
+var pooledEdits = sync.Pool{New: func() any { return new(editsForPool()) }}
+
+func editsForPool() Edits {
+	return Edits{steps: alloc.Unshared[step](), routes: alloc.Unshared[route](), values: alloc.Unshared[span](), text: alloc.Unshared[byte]()}
+}
 
 func (e *Edits) applyOnce(data []byte) ([]byte, error) {
 	result, err := e.Apply(data)
-	if cap(e.text) <= 16*alloc.ChunkSize && cap(e.steps) <= alloc.ChunkSize {
+	if e.worthPooling() {
 		e.Reset()
 		pooledEdits.Put(e)
 	}
 	return result, err
+}
+
+func (e *Edits) worthPooling() bool {
+	return cap(e.text) <= 16*alloc.ChunkSize && cap(e.steps) <= alloc.ChunkSize
 }
 
 // Reset empties the list and keeps its memory.
@@ -146,8 +151,7 @@ func nestsTooDeep(value []byte, depth int) bool {
 	return depth > jsonwire.MaxDepth || value[0]|0x20 == '{' && (depth >= jsonwire.MaxDepth || s.ValueEnd(0) == jsonseek.Malformed)
 }
 
-// appendValue appends a node as it stands, and other values as json.Append does,
-// whose set-up costs more than the commonest of them.
+// appendValue appends a node as it stands, and other values as json.Append does.
 func appendValue(dst []byte, value any) ([]byte, error) {
 	switch v := value.(type) {
 	case Node:
@@ -156,14 +160,6 @@ func appendValue(dst []byte, value any) ([]byte, error) {
 		if v != nil {
 			return v.Append(dst)
 		}
-	case string:
-		if len(v) < shortString {
-			return jsonwire.AppendQuoted(dst, v, true), nil
-		}
-	case int:
-		return strconv.AppendInt(dst, int64(v), 10), nil
-	case bool:
-		return strconv.AppendBool(dst, v), nil
 	}
 	return json.Append(dst, value)
 }

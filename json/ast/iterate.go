@@ -35,23 +35,24 @@ func (n Node) members(yield func(string, Node) bool) {
 	}
 	var chunk, scratch []byte
 	for t, at, end := n.tree, n.at+1, n.tree.closer(n.at); at < end; at = t.after(at + 1) {
-		token := &t.tokens[at]
-		key := t.text[token.Offset()+1 : token.End()-1]
-		if !token.Plain() {
-			key = t.key(at, &scratch)
-		}
-		switch {
-		case len(key) > keyChunk:
-			chunk = appendText(nil, key)
-		case len(key) > cap(chunk)-len(chunk):
-			chunk = append(make([]byte, 0, max(len(key), t.keyBytes(at, end))), key...)
-		default: // after the previous key, whose bytes never change
-			chunk = append(chunk[len(chunk):], key...)
-		}
-		if !yield(alloc.AsString(chunk), t.node(at+1)) {
+		if !yield(t.copyKey(at, end, &chunk, &scratch), t.node(at+1)) {
 			return
 		}
 	}
+}
+
+// copyKey returns a copy of the key at a token, in an object that closes at end. The copy
+// becomes *chunk, whose spare capacity takes the next keys.
+func (t *tree) copyKey(at, end int, chunk, scratch *[]byte) string {
+	switch key := t.key(at, scratch); {
+	case len(key) > keyChunk:
+		*chunk = appendText(nil, key)
+	case len(key) > cap(*chunk)-len(*chunk):
+		*chunk = append(make([]byte, 0, max(len(key), t.keyBytes(at, end))), key...)
+	default: // after the previous key, whose bytes never change
+		*chunk = append((*chunk)[len(*chunk):], key...)
+	}
+	return alloc.AsString(*chunk)
 }
 
 // keyBytes returns the room for the keys from the token at, until about keyChunk.

@@ -2,43 +2,48 @@ package ast
 
 import (
 	"strings"
+	"sync"
 	"unicode/utf8"
+
+	"github.com/mach/mach/internal/alloc"
 )
 
 // Set puts a copy of value at path within n, by the rules of the package's [Set].
 // With no path it replaces n itself, in its tree. After an error nothing has changed.
 func (n *Node) Set(value any, path ...any) error {
-	var m mutation
+	m := mutations.Get().(*mutation)
 	m.Set(value, path...)
-	return m.apply(n)
+	return m.applyOnce(n)
 }
 
 // SetRaw is like [Node.Set] for a value given as JSON text, which it validates.
 func (n *Node) SetRaw(value []byte, path ...any) error {
-	var m mutation
+	m := mutations.Get().(*mutation)
 	m.SetRaw(value, path...)
-	return m.apply(n)
+	return m.applyOnce(n)
 }
 
 // Insert is like [Node.Set] for a path that ends in an index, but moves the elements
 // from there on up by one.
 func (n *Node) Insert(value any, path ...any) error {
-	m := mutation{inserts: true}
+	m := mutations.Get().(*mutation)
+	m.inserts = true
 	if m.Set(value, path...); m.err == nil {
 		if len(path) == 0 || m.steps[len(path)-1].Index == noIndex {
-			return errInsertPlace
+			m.err = errInsertPlace
+		} else {
+			m.steps[len(path)-1].Keyed = false
 		}
-		m.steps[len(path)-1].Keyed = false
 	}
-	return m.apply(n)
+	return m.applyOnce(n)
 }
 
 // Delete removes the member or element at path within n. It is not an error if there
 // is none.
 func (n *Node) Delete(path ...any) error {
-	var m mutation
+	m := mutations.Get().(*mutation)
 	m.Delete(path...)
-	return m.apply(n)
+	return m.applyOnce(n)
 }
 
 // mutation is one edit to a tree. Repeated keys can lead it to several places, so it
@@ -46,8 +51,31 @@ func (n *Node) Delete(path ...any) error {
 type mutation struct {
 	Edits
 	inserts bool
-	above   int // how many containers are around the node that the path starts from
-	actions []func()
+	above   int  // how many containers are around the node that the path starts from
+	root    item // gets the value for that node itself
+	actions []action
+}
+
+// action gives an item a value and perhaps inserts it in a list, or else removes from a
+// list what the path's last step leads to.
+type action struct {
+	item  *item
+	value Node
+	list  *list
+	index int
+}
+
+var mutations = sync.Pool{New: func() any { return &mutation{Edits: editsForPool(), actions: alloc.Unshared[action]()} }}
+
+func (m *mutation) applyOnce(n *Node) error {
+	err := m.apply(n)
+	if m.worthPooling() && cap(m.actions) <= alloc.ChunkSize {
+		m.Reset()
+		clear(m.actions)
+		m.inserts, m.above, m.root.value, m.actions = false, 0, Node{}, m.actions[:0]
+		mutations.Put(m)
+	}
+	return err
 }
 
 func (m *mutation) apply(n *Node) error {
@@ -62,17 +90,26 @@ func (m *mutation) apply(n *Node) error {
 	}
 	switch {
 	case root.Exists():
-		m.visit(root.current(), 0, func(value Node) { root.change().replacements[root.at] = value })
+		m.visit(root.current(), 0, &m.root)
 	case root.tree != nil:
 		return root.Err()
 	case !m.deleting():
-		m.build(0, func(value Node) { root = value })
+		m.build(0, action{item: &m.root})
 	}
 	if m.err != nil {
 		return m.err
 	}
-	for _, action := range m.actions {
-		action()
+	for _, a := range m.actions {
+		if a.item == nil {
+			a.list.remove(m.steps[len(m.steps)-1])
+		} else if a.item.value = a.value; a.list != nil {
+			a.list.insert(a.index, a.item)
+		}
+	}
+	if value := m.root.value; value.Exists() && root.Exists() {
+		root.replace(value)
+	} else if value.Exists() {
+		root = value
 	}
 	*n = root
 	return nil
@@ -80,27 +117,29 @@ func (m *mutation) apply(n *Node) error {
 
 func (m *mutation) deleting() bool { return m.deletes(m.routes[0]) }
 
-// build plans to put in place the value that the path needs from depth on.
-func (m *mutation) build(depth int, put func(Node)) {
-	rest := m.routes[0]
-	rest.next += int32(depth)
-	text, err := m.splice([]byte("null"), depth, []route{rest})
-	var value Node
+// build plans an action with the value that the path needs from depth on.
+func (m *mutation) build(depth int, a action) {
+	text, err := m.text, error(nil)
+	if rest := m.routes[0]; depth < len(m.steps) {
+		rest.next += int32(depth)
+		text, err = m.splice([]byte("null"), depth, []route{rest})
+	}
 	if err == nil {
-		value, err = Parse(text)
+		a.value = copiedTree(text)
+		err = a.value.Err()
 	}
 	if err != nil {
 		m.err = err
 		return
 	}
-	value.tree.depth = m.above + depth
-	m.actions = append(m.actions, func() { put(value) })
+	a.value.tree.depth = m.above + depth
+	m.actions = append(m.actions, a)
 }
 
-// visit plans the edit within n, which is depth steps along the path.
-func (m *mutation) visit(n Node, depth int, replace func(Node)) {
+// visit plans the edit within n, which is depth steps along the path and is the value of holder.
+func (m *mutation) visit(n Node, depth int, holder *item) {
 	if depth == len(m.steps) || n.text == "null" && !m.deleting() {
-		m.build(depth, replace)
+		m.build(depth, action{item: holder})
 		return
 	}
 	next, last := m.steps[depth], depth == len(m.steps)-1
@@ -110,35 +149,64 @@ func (m *mutation) visit(n Node, depth int, replace func(Node)) {
 		}
 		return
 	}
+	if !last {
+		if inner, ok := n.passThrough(next); ok {
+			m.visit(inner, depth+1, nil)
+			return
+		}
+	}
 	l := n.open()
 	switch found := l.find(next); {
 	case found == nil && m.deleting():
 	case found == nil || last && m.inserts:
 		m.addItem(l, next, depth)
 	case last && m.deleting():
-		m.actions = append(m.actions, func() { l.remove(next) })
+		m.actions = append(m.actions, action{list: l})
 	default:
 		for each := found; each != nil; each = each.repeat {
-			m.visit(each.value.current(), depth+1, func(value Node) { each.value = value })
+			m.visit(each.value.current(), depth+1, each)
 		}
 	}
+}
+
+// passThrough returns the container that a step leads to, if an edit within that need
+// not open n: n has few items, and only one of them is meant.
+func (n Node) passThrough(next step) (inner Node, ok bool) {
+	if n.list() != nil {
+		return inner, false
+	}
+	var scratch []byte
+	t, isObject := n.tree, n.text[0] == '{'
+	for i, at, end := 0, n.at+1, t.closer(n.at); at < end; i, at = i+1, t.after(at) {
+		meant := i == next.Index
+		if isObject {
+			meant = t.key(at, &scratch) == next.Key
+			at++
+		}
+		if i == nearItems || meant && inner.Exists() {
+			return inner, false
+		} else if meant {
+			inner = t.node(at).current()
+		}
+	}
+	return inner, inner.opensWith('{') || inner.opensWith('[')
 }
 
 // addItem plans a new item for a step.
 func (m *mutation) addItem(l *list, next step, depth int) {
 	added, index := new(item), len(l.items)
 	switch {
-	case l.byKey != nil && !utf8.ValidString(next.Key):
+	case l.isObject && !utf8.ValidString(next.Key):
 		m.err = failed(next, depth, errKeyEncoding)
-	case l.byKey != nil:
-		added.key, added.before = strings.Clone(next.Key), string(appendKey(nil, next.Key))
+	case l.isObject:
+		added.before = alloc.AsString(appendKey(make([]byte, 0, len(next.Key)+len(`"":`)), next.Key))
+		if added.key = added.before[1 : len(added.before)-2]; added.key != next.Key {
+			added.key = strings.Clone(next.Key)
+		}
 	case next.Index <= index:
 		index = next.Index
 	case next.Index != endIndex:
 		m.err = failed(next, depth, ErrNotFound)
 	}
-	m.build(depth+1, func(value Node) {
-		added.value = value
-		l.insert(index, added)
-	})
+	m.build(depth+1, action{item: added, list: l, index: index})
 }

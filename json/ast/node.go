@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jsonseek"
 	"github.com/mach/mach/json"
 )
 
@@ -117,6 +118,12 @@ func (n Node) Len() int {
 	kind := n.Kind()
 	if kind < Array {
 		return 0
+	}
+	if n.tree == nil && kind == Array { // counting needs no index
+		var s jsonseek.Seeker
+		s.Reset(alloc.AsBytes(n.text))
+		_, lacking, _ := s.NextElement(1, len(n.text))
+		return len(n.text) - lacking
 	}
 	if n = n.current().indexed(); !n.Exists() {
 		return 0

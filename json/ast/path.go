@@ -66,6 +66,9 @@ func parsedStep(token, end string) any {
 	if token == end {
 		return step{Key: token, Index: endIndex, Keyed: true}
 	}
+	if token == "" || token[0]-'0' > 9 { // Atoi would allocate its error
+		return token
+	}
 	if i, err := strconv.Atoi(token); err == nil && 0 <= i && i < endIndex && strconv.Itoa(i) == token {
 		return step{Key: token, Index: i, Keyed: true}
 	}
@@ -88,9 +91,12 @@ func ParsePointer(pointer string) (Path, error) {
 			return nil, pathTextError(pointer, i, "~ must be followed by 0 or 1")
 		}
 	}
-	var path Path
+	path := make(Path, 0, strings.Count(pointer, "/"))
 	for token := range strings.SplitSeq(pointer[1:], "/") {
-		path = append(path, parsedStep(pointerEscapes.Replace(token), "-"))
+		if strings.Contains(token, "~") {
+			token = pointerEscapes.Replace(token)
+		}
+		path = append(path, parsedStep(token, "-"))
 	}
 	return path, nil
 }
@@ -100,9 +106,9 @@ func ParsePointer(pointer string) (Path, error) {
 // or a key. A backslash makes the next character plain, and its element a key.
 // Wildcards, queries, modifiers and the like are errors.
 func ParseDotted(dotted string) (Path, error) {
-	var path Path
+	path, token := make(Path, 0, strings.Count(dotted, ".")+1), make([]byte, 0, 32)
 	for i := 0; i <= len(dotted); i++ {
-		var token []byte
+		token = token[:0]
 		start := i
 		for ; i < len(dotted) && dotted[i] != '.'; i++ {
 			switch c := dotted[i]; {
@@ -110,7 +116,7 @@ func ParseDotted(dotted string) (Path, error) {
 				if i++; i == len(dotted) {
 					return nil, pathTextError(dotted, i-1, "nothing follows the backslash")
 				}
-			case strings.IndexByte("*?|", c) >= 0, i == start && strings.IndexByte("#@![{", c) >= 0:
+			case c == '*' || c == '?' || c == '|', i == start && strings.IndexByte("#@![{", c) >= 0:
 				return nil, pathTextError(dotted, i, "queries are not supported; a backslash makes the character plain")
 			}
 			token = append(token, dotted[i])
@@ -118,7 +124,7 @@ func ParseDotted(dotted string) (Path, error) {
 		if len(token) < i-start {
 			path = append(path, string(token))
 		} else {
-			path = append(path, parsedStep(string(token), "-1"))
+			path = append(path, parsedStep(dotted[start:i], "-1"))
 		}
 	}
 	return path, nil

@@ -39,6 +39,23 @@ func Parse(data []byte) (Node, error) {
 // ParseString is like [Parse], without the copy that a conversion would make.
 func ParseString(document string) (Node, error) { return Parse(alloc.AsBytes(document)) }
 
+// copiedTree returns a tree for a copy of a valid value.
+func copiedTree(text []byte) Node {
+	const shortScalar = 24
+	if len(text) > shortScalar || text[0]|0x20 == '{' {
+		return treeOf(alloc.Append(nil, text))
+	}
+	// Most values that are set are short, and one allocation holds all of such a tree.
+	leaf := new(struct {
+		tree
+		token  [1]jsonscan.Token
+		scalar [shortScalar]byte
+	})
+	leaf.token[0] = jsonscan.OnlyToken(len(text))
+	leaf.text, leaf.tokens = alloc.AsString(leaf.scalar[:copy(leaf.scalar[:], text)]), leaf.token[:]
+	return leaf.node(0)
+}
+
 // tree is a valid text with its index. Readers write only to tables, and to the
 // closing tokens, whose Start counts the long searches of their container.
 type tree struct {
