@@ -15,7 +15,7 @@ func TestAHugeMessageLeavesThePools(t *testing.T) {
 		t.Skip("needs messages of megabytes")
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that every call draws on the same pool
-	const size, most = mebibyte, mebibyte * 3 / 4
+	const size, most = mebibyte * 5 / 4, mebibyte
 	callAll := func(t *testing.T, s shape, size int) {
 		for _, f := range formats {
 			if !s.suits(f) || !hasStreams(f) { // Fallback has no memory of its own
