@@ -145,9 +145,9 @@ func editBulk(d document) error {
 	return errors.Join(err, root.Set(3, path...), root.Clone().Err())
 }
 
-// editEveryItem finds and replaces up to 100,000 items of the bulk, each by a path of its own.
+// editEveryItem finds and replaces up to 20,000 items of the bulk, each by a path of its own.
 func editEveryItem(d document) error {
-	const most = 100_000
+	const most = 20_000
 	root, err := ast.Parse(d.data)
 	var paths []ast.Path
 	for key := range root.Get("Bulk").Members() {

@@ -2,6 +2,7 @@ package stress
 
 import (
 	"runtime"
+	"runtime/debug"
 	"testing"
 
 	"github.com/mach/mach/internal/testkit"
@@ -14,7 +15,8 @@ func TestAHugeMessageLeavesThePools(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs messages of megabytes")
 	}
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that every call draws on the same pool
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))  // so that every call draws on the same pool
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // two collections in a row would empty it
 	const size, most = mebibyte * 5 / 4, mebibyte
 	callAll := func(t *testing.T, s shape, size int) {
 		for _, f := range formats {
