@@ -98,14 +98,49 @@ func TestErrorsSayWhere(t *testing.T) {
 	}
 }
 
-func TestLongSeriesIsSampled(t *testing.T) {
+func TestSampleOfALongSeriesHasBothKindsThatAlternate(t *testing.T) {
 	var text []byte
-	for i := range 3 * maxMessages {
+	for i := range 2 * maxMessages {
 		text = fmt.Appendln(text, i)
 	}
 	s, err := Parse("f", text)
-	if err != nil || len(s.Messages()) != maxMessages || *s.Rest[0].Value.(*int64) != 3 || len(s.Notes) != 1 {
-		t.Errorf("%d messages, notes %q, error %v", len(s.Messages()), s.Notes, err)
+	if err != nil || len(s.Messages()) != maxMessages || len(s.Notes) != 1 {
+		t.Fatalf("%d messages, notes %q, error %v", len(s.Messages()), s.Notes, err)
+	}
+	odd := 0
+	for i, m := range s.Messages() {
+		line := int(*m.Value.(*int64))
+		if odd += line % 2; line/2 != i {
+			t.Fatalf("message %d is from line %d", i, line)
+		}
+	}
+	if odd < maxMessages*4/10 || odd > maxMessages*6/10 {
+		t.Errorf("%d of %d messages are from odd lines", odd, maxMessages)
+	}
+}
+
+func TestKeysThatAreDataMakeAMap(t *testing.T) {
+	repeated := func(format string) string {
+		var parts []string
+		for i := range manyKeys {
+			parts = append(parts, fmt.Sprintf(format, i))
+		}
+		return strings.Join(parts, ",")
+	}
+	for text, want := range map[string]string{
+		"{" + repeated(`"pkg%d": {"version": "1"}`) + "}":    "map[string]struct { Version string }",
+		"[" + repeated(`{"label%d": "x"}`) + "]":             "[]map[string]string",
+		"{" + repeated(`"column%d": "x"`) + "}":              "struct { Column0 string;",
+		"{" + repeated(`"part%[1]d": {"own%[1]d": 1}`) + "}": "struct { Part0 struct {",
+		"[" + repeated(`{"id": 1, "optional%d": "x"}`) + "]": "[]struct { Id int64;",
+	} {
+		s, err := Parse("f", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := tags.ReplaceAllString(reflect.TypeOf(s.Value).Elem().String(), ""); !strings.HasPrefix(got, want) {
+			t.Errorf("%.60s: type %.60s, want %s", text, got, want)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"slices"
@@ -18,7 +19,7 @@ import (
 	"github.com/mach/mach/bench/cases"
 )
 
-// Of a longer series of messages, an evenly spaced sample within these bounds is measured.
+// Of a longer series of messages, a sample within these bounds is measured.
 const (
 	maxMessages     = 1000
 	maxMessageBytes = 1 << 20
@@ -48,8 +49,7 @@ func Parse(name string, stored []byte) (Sample, error) {
 	root := new(shape)
 	messages, offset, err := split(text, root)
 	if err != nil {
-		line, column := position(text, offset)
-		return Sample{}, fmt.Errorf("%s:%d:%d: %w", name, line, column, err)
+		return Sample{}, Located(name, text, offset, err)
 	}
 	sample, err := decode(messages, root, len(text))
 	if err != nil {
@@ -95,29 +95,35 @@ func split(text []byte, root *shape) (messages []json.RawMessage, offset int, er
 	}
 }
 
-// position counts lines and characters from 1.
-func position(text []byte, offset int) (line, column int) {
+// Located puts name:line:column before a fault of a text. Lines and characters count from 1.
+func Located(name string, text []byte, offset int, fault error) error {
 	before := text[:offset]
-	return 1 + bytes.Count(before, []byte("\n")), 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+	line, column := 1+bytes.Count(before, []byte("\n")), 1+utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+	return fmt.Errorf("%s:%d:%d: %w", name, line, column, fault)
 }
 
 func decode(messages []json.RawMessage, root *shape, size int) (sample Sample, err error) {
 	var b builder
 	t := b.typeOf(root, "$", 0, false)
-	sample.Notes = b.notes
+	if sample.Notes = b.notes; b.rounded {
+		sample.Notes = append(sample.Notes, "The file has numbers that a float64 may not keep. The generic jobs round them, in every format.")
+	}
 	stride := max((len(messages)-1)/maxMessages, size/maxMessageBytes) + 1
 	var specimens []cases.Specimen
+	// A fixed step would meet only one kind of message where kinds take turns.
+	random := rand.New(rand.NewPCG(1, 0))
 	for group := range slices.Chunk(messages, stride) {
+		pick := random.IntN(len(group))
 		// A line's end is the same work whichever system saved the file. No string holds a bare CR.
-		text := bytes.ReplaceAll(group[0], []byte("\r\n"), []byte("\n"))
+		text := bytes.ReplaceAll(group[pick], []byte("\r\n"), []byte("\n"))
 		value := reflect.New(t).Interface()
 		if err := json.Unmarshal(text, value); err != nil {
-			return sample, fmt.Errorf("value %d fits no Go type: %w", len(specimens)*stride+1, err)
+			return sample, fmt.Errorf("value %d fits no Go type: %w", len(specimens)*stride+pick+1, err)
 		}
 		specimens = append(specimens, cases.Specimen{Value: value, JSON: text, Target: cases.ZeroedOf(t)})
 	}
 	if len(specimens) < len(messages) {
-		sample.Notes = append(sample.Notes, fmt.Sprintf("Of the %d messages, %d at even intervals are measured.", len(messages), len(specimens)))
+		sample.Notes = append(sample.Notes, fmt.Sprintf("Of the %d messages, %d from throughout the file are measured.", len(messages), len(specimens)))
 	}
 	sample.Specimen = cases.Together(specimens)
 	return sample, nil

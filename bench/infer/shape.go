@@ -3,6 +3,7 @@ package infer
 import (
 	"encoding/json"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +38,10 @@ const (
 	maxTypedDepth = 32
 	// maxFields is the most keys that are taken for fields and not for data.
 	maxFields = 256
+	// manyKeys is the fewest keys that are taken for data because their values are alike.
+	manyKeys = 16
+	// sparseShare is the most of those keys that the objects of a map have on average.
+	sparseShare = 0.25
 )
 
 // A shape is what was met at one place of the messages.
@@ -151,6 +156,31 @@ func (s *shape) member(key, previous string) *shape {
 		s.keys, s.members[key] = slices.Insert(s.keys, at, key), new(shape)
 	}
 	return s.members[key]
+}
+
+// alike reports whether s has many keys, whose values are all of one kind.
+func (s *shape) alike() bool {
+	var met kinds
+	for _, m := range s.members {
+		met |= m.kinds &^ (null | tooDeep)
+	}
+	return len(s.keys) >= manyKeys && (met&^numbers == 0 || bits.OnesCount(uint(met)) == 1)
+}
+
+// isIndex reports whether s files records by name: some key is in all its values.
+func (s *shape) isIndex() bool {
+	return s.alike() && slices.ContainsFunc(s.members[s.keys[0]].keys, func(shared string) bool {
+		return !slices.ContainsFunc(s.keys, func(key string) bool { return s.members[key].members[shared] == nil })
+	})
+}
+
+// isSparse reports whether the objects at s each have keys of their own, as labels do.
+func (s *shape) isSparse() bool {
+	present := 0
+	for _, m := range s.members {
+		present += m.count
+	}
+	return s.alike() && float64(present) <= sparseShare*float64(s.objects)*float64(len(s.keys))
 }
 
 // merge adds all that was met at another place.

@@ -18,7 +18,10 @@ const maxRun = 6
 const maxNotes = 8
 
 // A builder turns shapes into types, and notes each place that is not plainly typed.
-type builder struct{ notes []string }
+type builder struct {
+	notes   []string
+	rounded bool // some number changes in an any
+}
 
 func (b *builder) note(path, format string, a ...any) {
 	if len(b.notes) < maxNotes {
@@ -31,6 +34,7 @@ func (b *builder) note(path, format string, a ...any) {
 // typeOf returns a pointer where that is needed to tell null or absence from zero.
 // The run is the slices and maps around s since the last struct.
 func (b *builder) typeOf(s *shape, path string, run int, optional bool) reflect.Type {
+	b.rounded = b.rounded || s.kinds&inexact != 0
 	t := b.valueType(s, path, run)
 	switch t.Kind() {
 	case reflect.Interface, reflect.Slice, reflect.Map:
@@ -97,6 +101,10 @@ func (b *builder) objectType(s *shape, path string, run int) reflect.Type {
 		b.note(path, "is a map, since it has %d keys.", len(s.keys))
 	case !slices.ContainsFunc(s.keys, func(key string) bool { return !digits.MatchString(key) }):
 		b.note(path, "is a map, since its keys are numbers.")
+	case s.isIndex():
+		b.note(path, "is a map, since its %d values are objects of one sort.", len(s.keys))
+	case s.isSparse():
+		b.note(path, "is a map, since each object has few of its %d keys.", len(s.keys))
 	default:
 		return b.structType(s, path)
 	}
