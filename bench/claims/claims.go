@@ -27,6 +27,7 @@ type claim struct {
 
 func all(dir cases.Testdata) []claim {
 	std, jsoniter := entrants.Get(entrants.JSON, entrants.Std), entrants.Get(entrants.JSON, "jsoniter")
+	sjson := entrants.Get(entrants.JSON, "sjson")
 	main := cases.Main(dir)
 	floats := cases.Pick(main, "floats")
 	user := cases.Case{Name: "user", Load: func() (cases.Specimen, error) {
@@ -39,9 +40,11 @@ func all(dir cases.Testdata) []claim {
 	return []claim{
 		{"sonic-encode", "sonic over json-iterator, encoding (+240%)", 3.4, entrants.JSON, "sonic-default", jsoniter, main, jobs.Encoding},
 		{"sonic-decode", "sonic over json-iterator, decoding (+110%)", 2.1, entrants.JSON, "sonic-default", jsoniter, main, jobs.Decoding},
-		{"sonic-set", "sonic over sjson (+75%)", 1.75, entrants.JSON, "sonic", entrants.Get(entrants.JSON, "sjson"), cases.Documents(dir), jobs.Setting.At(jobs.Midway, 1)},
+		{"sonic-node", "sonic over sjson (+75%), to a node", 1.75, entrants.JSON, "sonic", sjson, cases.Documents(dir), jobs.Editing.At(jobs.Midway, 1)},
+		{"sonic-set", "sonic over sjson (+75%), to a text", 1.75, entrants.JSON, "sonic", sjson, cases.Documents(dir), jobs.Setting.At(jobs.Midway, 1)},
 		{"kspack", "kspack over encoding/json", 3.38, entrants.KSPack, "", std, cases.Pick(main, "person"), jobs.RoundTrip},
 		{"proto", "Protobuf over encoding/json", 15, entrants.Proto, "official", std, []cases.Case{user}, jobs.RoundTrip},
+		{"vtproto", "Protobuf over encoding/json", 15, entrants.Proto, "vtproto", std, []cases.Case{user}, jobs.RoundTrip},
 		{"gob", "gob over JSON, 1,024 floats", 2.6, entrants.Gob, entrants.Std, std, floats, jobs.RoundTrip},
 		{"msgpack", "MessagePack over JSON, 1,024 floats", 2.1, entrants.Msgpack, "vmihailenco", std, floats, jobs.RoundTrip},
 	}
@@ -85,7 +88,8 @@ func Run(ctx context.Context, o harness.Options, dir cases.Testdata) (report.Doc
 		}
 	}
 	document := report.New("Published claims", o)
-	document.Legend = "Each ratio is the time of the claim's baseline over that of the peer, or of mach in the peer's format."
+	document.Legend = "Each ratio is the time of the claim's baseline over that of the peer, or of mach in the peer's format. " +
+		"The data are not those of the claims. To a node: as sonic's own benchmark sets a value, with no new text, which sjson always makes."
 	document.Add(r, report.Section{Title: s.Name, About: s.About, Tables: []report.Table{table}, Notes: report.Faults(r.Rows...)})
 	document.Findings = findings
 	return document, err

@@ -57,6 +57,9 @@ var All = []Library{
 		// Its Compact and Indent are the standard package's.
 		Format: JSON, Name: "segmentio", Module: "github.com/segmentio/encoding", Marshal: segmentio.Marshal, Unmarshal: segmentio.Unmarshal,
 		NewEncoder: encoders(segmentio.NewEncoder), NewDecoder: decoders(segmentio.NewDecoder), Valid: segmentio.Valid,
+		Append: func(dst []byte, v any) ([]byte, error) {
+			return segmentio.Append(dst, v, segmentio.EscapeHTML|segmentio.SortMapKeys)
+		},
 	}, {
 		Format: JSON, Name: "jsoniter", Module: "github.com/json-iterator/go", Marshal: jsoniterStd.Marshal, Unmarshal: jsoniterStd.Unmarshal,
 		NewEncoder: encoders(jsoniterStd.NewEncoder), NewDecoder: decoders(jsoniterStd.NewDecoder), Valid: jsoniterStd.Valid,

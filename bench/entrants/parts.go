@@ -1,6 +1,7 @@
 package entrants
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -48,6 +49,8 @@ type Parts struct {
 	Parse func(text []byte, places []Place, seen *[]string) bool
 	// Set returns a new text with NewValue at each place.
 	Set func(text []byte, places []Place) ([]byte, error)
+	// Edit finds the container of a place and stores NewValue in that node. It makes no text.
+	Edit func(text []byte, at *Place) (container json.Marshaler, err error)
 }
 
 // NewValue is what Set stores.
@@ -90,6 +93,14 @@ func machParts() Parts {
 				edits.Set(NewValue, places[i].Path...)
 			}
 			return edits.Apply(text)
+		},
+		Edit: func(text []byte, at *Place) (json.Marshaler, error) {
+			last := len(at.Path) - 1
+			n, err := ast.Get(text, at.Path[:last]...)
+			if err == nil {
+				err = n.Set(NewValue, at.Path[last])
+			}
+			return &n, err
 		},
 	}
 }
@@ -153,6 +164,18 @@ func sonicParts() Parts {
 				*n = sonicast.NewString(NewValue)
 			}
 			return root.MarshalJSON()
+		},
+		Edit: func(text []byte, at *Place) (json.Marshaler, error) {
+			last := len(at.Path) - 1
+			n, err := sonic.GetFromString(asString(text), at.Path[:last]...)
+			if err != nil {
+				return nil, err
+			} else if key, isKey := at.Path[last].(string); isKey {
+				_, err = n.Set(key, sonicast.NewString(NewValue))
+			} else {
+				_, err = n.SetByIndex(at.Path[last].(int), sonicast.NewString(NewValue))
+			}
+			return &n, err
 		},
 	}
 }

@@ -40,6 +40,8 @@ type Case struct {
 	Group  string `json:"group,omitempty"` // cases of a group, such as a direction, share a mean
 	Name   string `json:"name"`
 	Weight Weight `json:"weight,omitempty"`
+	// Notes are what a reader of the results should know about the data.
+	Notes []string `json:"notes,omitempty"`
 	// Messages is how many messages one call handles, if several. Results are for one.
 	Messages int                       `json:"messages,omitempty"`
 	Entrants func() ([]Entrant, error) `json:"-"` // called only if the case runs
@@ -98,6 +100,10 @@ type Entrant struct {
 type Loss string
 
 func (l Loss) Error() string { return string(l) }
+
+// ErrDoesLess is the error of an entrant that kept the value but left out some of the
+// work. It becomes Shown.
+var ErrDoesLess = errors.New("it does less work than the others")
 
 // Lossf returns a Loss with a formatted text.
 func Lossf(format string, a ...any) error { return Loss(fmt.Sprintf(format, a...)) }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"math"
+	"math/rand/v2"
 	"regexp"
 	"runtime"
 	"slices"
@@ -205,8 +206,34 @@ func TestStretchIsChargedForItsBytes(t *testing.T) {
 	}
 }
 
+func TestOneDisturbedRoundMakesNoTie(t *testing.T) {
+	if Tie([]float64{100, 103, 98, 101, 105, 2000}, []float64{300, 310, 295, 305, 320, 290}) {
+		t.Error("three times the time is a tie")
+	}
+}
+
+func TestEqualEntrantsNearlyAlwaysTie(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for _, rounds := range []int{4, 6, 10} {
+		const trials = 1000
+		ties := 0
+		for range trials {
+			a, b := make([]float64, rounds), make([]float64, rounds)
+			for i := range a {
+				a[i], b[i] = 100+r.NormFloat64(), 100+r.NormFloat64()
+			}
+			if Tie(a, b) {
+				ties++
+			}
+		}
+		if ties < trials*94/100 {
+			t.Errorf("%d rounds: %d ties in %d", rounds, ties, trials)
+		}
+	}
+}
+
 func TestKnee(t *testing.T) {
-	flat, noisy, high := []float64{10, 11, 12, 13}, []float64{9, 30, 31, 32}, []float64{30, 31, 32, 33}
+	flat, noisy, high := []float64{10, 11, 12, 13}, []float64{9, 18, 30, 45}, []float64{30, 31, 32, 33}
 	for want, steps := range map[int][][]float64{0: {high, flat, noisy}, 2: {flat, nil, high, high}, 3: {{20}, {10}, {14}, {16}}} {
 		if got := Knee(steps, 1.5); got != want {
 			t.Errorf("knee of %v at %d, want %d", steps, got, want)

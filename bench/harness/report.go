@@ -60,6 +60,9 @@ func (r Result) each(figure func(Sample) float64) []float64 {
 func (r *Result) blame(err error) {
 	if err == nil {
 		return
+	} else if errors.Is(err, ErrDoesLess) {
+		r.Role = Shown
+		return
 	}
 	r.Outcome, r.Fault = Failed, err.Error()
 	if _, lost := errors.AsType[Loss](err); lost {

@@ -33,14 +33,29 @@ func Median(values []float64) float64 {
 const TieRounds = 4
 
 // Tie reports whether two sets of samples differ by no more than their noise: a
-// Mann-Whitney U test does not tell them apart at the 5% level. Under TieRounds
-// nothing is known of the noise, and nothing is called a tie.
+// Mann-Whitney U test does not tell them apart at the 5% level, and their medians are
+// within tieDeviations. Under TieRounds nothing is known of the noise, and nothing is
+// called a tie.
 func Tie(a, b []float64) bool {
 	if min(len(a), len(b)) < TieRounds {
 		return false
 	}
 	c := benchmath.AssumeNothing.Compare(distribution(a), distribution(b))
-	return c.P > c.Alpha
+	return c.P > c.Alpha && math.Abs(Median(a)-Median(b)) <= tieDeviations*(deviation(a)+deviation(b))
+}
+
+// tieDeviations bounds a tie. The test sees only ranks, so among six rounds one that was
+// disturbed would make a tie of any gap. Noise alone passes the bound less than once
+// in a hundred times.
+const tieDeviations = 5
+
+// deviation is the median distance from the median, which a disturbed round does not move.
+func deviation(values []float64) float64 {
+	median, distances := Median(values), make([]float64, len(values))
+	for i, v := range values {
+		distances[i] = math.Abs(v - median)
+	}
+	return Median(distances)
 }
 
 // Mean is the geometric mean, which suits ratios.

@@ -47,9 +47,12 @@ func sameTokens(got, want []byte) error {
 		if gotErr == io.EOF && wantErr == io.EOF {
 			return nil
 		}
-		if gotErr != nil || wantErr != nil || g != w {
-			return difference
+		if gotErr == nil && wantErr == nil && g == w {
+			continue
+		} else if sameValue(got, want) == nil {
+			return harness.ErrDoesLess
 		}
+		return difference
 	}
 }
 

@@ -32,6 +32,22 @@ func TestDegreesOfAgreement(t *testing.T) {
 	}
 }
 
+func TestUnsortedMapsAreLessWorkAndNoLoss(t *testing.T) {
+	s, err := cases.Of(&map[string]int{"a": 1, "b": 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	unsorted := entrants.Library{Format: entrants.JSON, Marshal: func(any) ([]byte, error) { return []byte(`{"b":2,"a":1}`), nil }}
+	method := harness.Options{Rounds: 1, SampleTime: 1, GC: harness.GCDefault, LiveHeap: 1 << 20}
+	r, err := harness.Run(t.Context(), harness.Suite{Cases: Each([]cases.Case{cases.Loaded("map", s)}, Encoding, []entrants.Library{unsorted})}, method)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if e := r.Rows[0].Results[0]; e.Outcome != harness.Sound || e.Competes() {
+		t.Errorf("got %+v", e)
+	}
+}
+
 func TestEquivalent(t *testing.T) {
 	type record struct {
 		Tags   []string
@@ -71,7 +87,7 @@ func TestEveryLibraryKeepsTheSamples(t *testing.T) {
 			return nil
 		})
 		list := BothWays("", []cases.Case{c, untyped}, entrants.All)
-		for _, do := range []PartJob{Getting, Parsing, Setting} {
+		for _, do := range []PartJob{Getting, Parsing, Setting, Editing} {
 			list = append(list, Each([]cases.Case{c}, do.At(Midway, 1), entrants.All)...)
 		}
 		for _, job := range append(list, Each([]cases.Case{c}, RoundTrip, entrants.All)...) {

@@ -112,6 +112,18 @@ var Parsing PartJob = func(l entrants.Parts, text []byte, places []entrants.Plac
 	return looking(text, places, func(seen *[]string) bool { return l.Parse(text, places, seen) })
 }
 
+// withNewValues returns the decoded text as a set should leave it.
+func withNewValues(text []byte, places []entrants.Place) (root any, err error) {
+	if err := json.Unmarshal(text, &root); err != nil {
+		return nil, err
+	}
+	for _, p := range places {
+		_, set := within(root, p.Path)
+		set(entrants.NewValue)
+	}
+	return root, nil
+}
+
 // Setting is the job of making a new text with another value at every place.
 var Setting PartJob = func(l entrants.Parts, text []byte, places []entrants.Place) (run, check func() error) {
 	if l.Set == nil {
@@ -122,13 +134,9 @@ var Setting PartJob = func(l entrants.Parts, text []byte, places []entrants.Plac
 		return err
 	}
 	return run, func() error {
-		var want any
-		if err := json.Unmarshal(text, &want); err != nil {
+		want, err := withNewValues(text, places)
+		if err != nil {
 			return err
-		}
-		for _, p := range places {
-			_, set := within(want, p.Path)
-			set(entrants.NewValue)
 		}
 		original := bytes.Clone(text)
 		got, err := l.Set(text, places)
@@ -136,5 +144,34 @@ var Setting PartJob = func(l entrants.Parts, text []byte, places []entrants.Plac
 			return err
 		}
 		return errors.Join(DecodesTo(got, want), SameBytes(text, original))
+	}
+}
+
+// Editing is the job of storing a value in a node, which is less than Setting. A library
+// without nodes can only do that one.
+var Editing PartJob = func(l entrants.Parts, text []byte, places []entrants.Place) (run, check func() error) {
+	if l.Edit == nil {
+		return Setting(l, text, places)
+	}
+	at := &places[0]
+	run = func() error {
+		_, err := l.Edit(text, at)
+		return err
+	}
+	return run, func() error {
+		want, wantErr := withNewValues(text, places)
+		container, err := l.Edit(text, at)
+		if err := errors.Join(err, wantErr); err != nil {
+			return err
+		}
+		if outer := at.Path[:len(at.Path)-1]; len(outer) > 0 {
+			get, _ := within(want, outer)
+			want = get()
+		}
+		got, err := container.MarshalJSON()
+		if err != nil {
+			return err
+		}
+		return DecodesTo(got, want)
 	}
 }
