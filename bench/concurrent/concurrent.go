@@ -68,7 +68,15 @@ func job[T any](group string, goroutines int, o harness.Options) jobs.Job[cases.
 			}
 			e := c.Entrant(c.RunRoundTrips, c.CheckRoundTrip)
 			e.Sample = func() (harness.Sample, error) {
-				return together(goroutines, o.SampleTime, func() work { return coder().RunRoundTrips })
+				return together(goroutines, o.SampleTime, func() work {
+					own := coder()
+					if group == reused {
+						// One of a thousand goroutines makes few calls, so its buffer must have grown
+						// already. An error comes again in the sample.
+						_, _ = own.Marshal(own.Values[0])
+					}
+					return own.RunRoundTrips
+				})
 			}
 			return e
 		})
