@@ -6,9 +6,11 @@
 package lab
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -28,9 +30,18 @@ type Data struct {
 	messages int
 }
 
-// Value returns the data of a value of your own type, which encoding/json must accept.
+// Value returns the data of a value of your own type, or of a pointer to one, which
+// encoding/json must accept.
 func Value[T any](name string, value T) Data {
 	return Data{Case: cases.Case{Name: name, Load: func() (cases.Specimen, error) {
+		switch v := reflect.ValueOf(value); {
+		case v.Kind() == reflect.Pointer && !v.IsNil():
+			return cases.Of(value) // a pointer to it would have none of its methods
+		case v.IsValid() && v.Type() != reflect.TypeFor[T](): // T is an interface, into which maps would be decoded
+			typed := reflect.New(v.Type())
+			typed.Elem().Set(v)
+			return cases.Of(typed.Interface())
+		}
 		s, err := cases.Of(&value)
 		s.Target = cases.Zeroed[T]
 		return s, err
@@ -97,8 +108,8 @@ func compare(ctx context.Context, o harness.Options, data []Data, casesOf func([
 		if slices.ContainsFunc(data[:i], func(earlier Data) bool { return earlier.Name == d.Name }) {
 			return report.Document{}, fmt.Errorf("%s is given twice", d.Name)
 		}
-		for _, c := range casesOf([]cases.Case{d.Case}) {
-			if c.Group != get && c.Group != set { // those work on the first message
+		for _, c := range casesOf([]cases.Case{compact(d.Case)}) {
+			if c.Notes = d.Notes; c.Group != get && c.Group != set { // those work on the first message
 				c.Messages = d.messages
 			}
 			s.Cases = append(s.Cases, c)
@@ -109,6 +120,23 @@ func compare(ctx context.Context, o harness.Options, data []Data, casesOf func([
 	document.Legend, document.Interrupted = legend, ctx.Err() != nil
 	document.Add(r, sections(r, data)...)
 	return document, err
+}
+
+// compact returns c without the white space of its JSON. Every other format decodes
+// what its encoder wrote, so a sample saved with indentation would count against JSON.
+func compact(c cases.Case) cases.Case {
+	return cases.Vary(c, c.Name, func(s *cases.Specimen) error {
+		messages := s.Messages()
+		for i, m := range messages {
+			var text bytes.Buffer
+			if err := json.Compact(&text, m.JSON); err != nil {
+				return err
+			}
+			messages[i].JSON = text.Bytes()
+		}
+		*s = cases.Together(messages)
+		return nil
+	})
 }
 
 // generic returns c decoded into maps and slices. The values are pointers to

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"log"
 	"slices"
+	"testing"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/mach/mach/bench/cases"
 	"github.com/mach/mach/bench/harness"
 	"github.com/mach/mach/bench/lab"
 )
@@ -36,4 +38,19 @@ func ExampleCompare() {
 	// kspack/mach ok
 	// gob/mach ok
 	// bson/mongo lossy
+}
+
+func TestValueKeepsItsTypeAndMethods(t *testing.T) {
+	method := harness.Defaults()
+	method.Rounds, method.SampleTime, method.GC = 1, time.Microsecond, harness.GCDefault
+	user := cases.User{Name: "a"}
+	for _, data := range []lab.Data{lab.Value("pointer", &user), lab.Value[any]("interface", user)} {
+		document, err := lab.CompareTyped(t.Context(), method, data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if e, _ := document.Reports[0].Row("typed-decode", data.Name).Of(harness.ID{Format: "msgpack", Name: "msgp"}); !e.Competes() {
+			t.Errorf("%s: msgp: %+v", data.Name, e)
+		}
+	}
 }

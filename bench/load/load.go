@@ -108,7 +108,7 @@ func (o Options) entrant(ctx context.Context, r route, rate float64, length time
 // Run starts the service, raises the rate until each route has passed its knee, and
 // stops the service. If ctx ends, it returns the results so far.
 func Run(ctx context.Context, method harness.Options, o Options) (document report.Document, err error) {
-	document = report.New("Load on an order service", method)
+	document = report.New("Load on an order service", method, "github.com/go-kit/kit", "google.golang.org/grpc")
 	if err := errors.Join(method.Validate(), o.validate(method)); err != nil {
 		return document, err
 	}
@@ -143,22 +143,36 @@ func Run(ctx context.Context, method harness.Options, o Options) (document repor
 		all.Rows, measured = append(all.Rows, r.Rows[0]), append(measured, rates[i])
 		routes = slices.DeleteFunc(routes, func(route route) bool {
 			_, running := r.Rows[0].Of(route.library.ID())
-			return !running || kneeOf(all.Rows, route.library.ID()) >= 0
+			_, past := kneeOf(all.Rows, route.library.ID())
+			return !running || past
 		})
 	}
 	describe(&document, all, measured, o)
 	return document, err
 }
 
-// kneeOf returns the first row in which a route left requests unanswered or its P99
-// had risen, or -1.
-func kneeOf(rows []harness.Row, id harness.ID) int {
-	var p99 [][]float64
+// kneeOf returns the first row in which a route left requests unanswered, or from which
+// its P99 stays risen, or -1. A rise in the last row may yet prove a passing disturbance,
+// so it is not sure.
+func kneeOf(rows []harness.Row, id harness.ID) (knee int, sure bool) {
+	knee = -1
+	var calm [][]float64
 	for i, row := range rows {
-		e, _ := row.Of(id)
-		if p99 = append(p99, e.Times()); e.Extra[unanswered] > 0 || harness.Knee(p99, kneeFactor) > 0 {
-			return i
+		e, ran := row.Of(id)
+		if !ran {
+			break
+		}
+		swamped := e.Extra[unanswered] > 0
+		switch steps := append(calm, e.Times()); {
+		case !swamped && harness.Knee(steps, kneeFactor) == 0:
+			knee, calm = -1, steps
+		case knee >= 0:
+			return knee, true
+		case swamped:
+			return i, true
+		default:
+			knee = i
 		}
 	}
-	return -1
+	return knee, false
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mach/mach/bench/harness"
+	"github.com/mach/mach/bench/report"
 	"github.com/mach/mach/contrib/examples/orders"
 	"github.com/mach/mach/contrib/examples/orders/orderpb"
 )
@@ -102,8 +103,30 @@ func TestKnee(t *testing.T) {
 	}
 	swamped := rows(5)
 	swamped[0].Results[0].Extra = map[string]float64{unanswered: 1}
-	got := []int{kneeOf(rows(2, 1, 2), harness.ID{}), kneeOf(rows(2, 1, 4, 9), harness.ID{}), kneeOf(swamped, harness.ID{})}
-	if want := []int{-1, 2, 0}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
+	for name, c := range map[string]struct {
+		rows []harness.Row
+		knee int
+		sure bool
+	}{
+		"flat":                  {rows(2, 1, 2), -1, false},
+		"lasting rise":          {rows(2, 1, 4, 9), 2, true},
+		"rise in the last step": {rows(2, 1, 4), 2, false},
+		"passing disturbance":   {rows(1, 9, 1, 5, 6), 3, true},
+		"unanswered":            {swamped, 0, true},
+	} {
+		if knee, sure := kneeOf(c.rows, harness.ID{}); knee != c.knee || sure != c.sure {
+			t.Errorf("%s: got %d, %v; want %d, %v", name, knee, sure, c.knee, c.sure)
+		}
+	}
+}
+
+func TestRouteThatFailsIsNotSaidToHaveHeld(t *testing.T) {
+	row := func(outcome harness.Outcome) harness.Row {
+		return harness.Row{Results: []harness.Result{{ID: harness.ID{Name: "a"}, Outcome: outcome}}}
+	}
+	var document report.Document
+	describe(&document, harness.Report{Rows: []harness.Row{row(harness.Sound), row(harness.Failed)}}, []float64{100, 200}, Defaults())
+	if got := document.Sections[0].Tables[0].Lines[0].Cells[:3]; !slices.Equal(got, []string{"a", "failed", "100/s"}) {
+		t.Errorf("got %q", got)
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 var legend = fmt.Sprintf("Latency runs from the time that a request was due. A knee, ringed in the chart, is the first rate at which P99 "+
-	"is over %d times its lowest or requests go unanswered. Both ends use the library. %s", kneeFactor, report.MarksLegend)
+	"is over %d times its lowest and stays so, or requests go unanswered. Both ends use the library. %s", kneeFactor, report.MarksLegend)
 
 // Findings are the load, and how much of it each route took.
 type Findings struct {
@@ -21,8 +21,9 @@ type Findings struct {
 // A Limit is where a route's latency gave way.
 type Limit struct {
 	harness.ID
-	Sustained float64 `json:"sustained"` // the last rate before the knee, or 0
-	Knee      float64 `json:"knee"`      // 0 if it was not reached
+	Sustained float64 `json:"sustained"`        // the last rate before the knee, or 0
+	Knee      float64 `json:"knee"`             // 0 if it was not reached
+	Failed    bool    `json:"failed,omitempty"` // the route ended with an error, and not at a knee
 	before    harness.Result
 }
 
@@ -40,12 +41,14 @@ func describe(document *report.Document, r harness.Report, rates []float64, o Op
 	}
 	for _, id := range report.Entered(r.Rows...) {
 		limit, end := Limit{ID: id}, len(r.Rows)
-		if knee := kneeOf(r.Rows, id); knee >= 0 {
+		if knee, _ := kneeOf(r.Rows, id); knee >= 0 {
 			limit.Knee, end = rates[knee], knee
 			chart.Ring(id.String(), knee)
 		}
 		for i, row := range r.Rows[:end] {
-			if e, ran := row.Of(id); ran {
+			if e, _ := row.Find(func(e harness.Result) bool { return e.ID == id }); e.Outcome == harness.Failed {
+				limit.Failed = true
+			} else if e.Outcome != "" {
 				limit.Sustained, limit.before = rates[i], e
 			}
 		}
@@ -59,6 +62,8 @@ func describe(document *report.Document, r harness.Report, rates []float64, o Op
 		knee := "not reached"
 		if l.Knee > 0 {
 			knee = report.Count(l.Knee) + "/s"
+		} else if l.Failed {
+			knee = string(harness.Failed)
 		}
 		table.Add(report.MarkOf(l.before), l.String(), knee, report.Marked(report.Count(l.Sustained)+"/s", l.before),
 			report.Marked(report.Time(l.before.Extra[harness.P50]), l.before), report.Marked(report.Time(l.before.Nanoseconds), l.before))

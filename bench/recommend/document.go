@@ -2,11 +2,13 @@ package recommend
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 
 	"github.com/mach/mach/bench/harness"
+	"github.com/mach/mach/bench/infer"
 	"github.com/mach/mach/bench/jobs"
 	"github.com/mach/mach/bench/lab"
 	"github.com/mach/mach/bench/report"
@@ -24,7 +26,10 @@ func Read(path string) (measured report.Document, err error) {
 	if err != nil {
 		return measured, err
 	}
-	if err := json.Unmarshal(text, &measured); err != nil {
+	err = json.Unmarshal(text, &measured)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return measured, infer.Located(path, text, max(0, int(syntax.Offset)-1), err)
+	} else if err != nil {
 		return measured, fmt.Errorf("%s: %w", path, err)
 	}
 	if len(measured.Reports) != 1 || measured.Reports[0].Name != lab.SuiteName {
@@ -51,7 +56,7 @@ func From(measured report.Document, n Needs) (report.Document, error) {
 			findings.Advice = append(findings.Advice, advice)
 			document.Sections = append(document.Sections, report.Section{
 				Title: row.Name, About: advice.Verdict, Tables: []report.Table{n.table(advice, trips)},
-				Notes: slices.Concat(advice.Reasons, report.Faults(r.Row(lab.Typed+jobs.Decode, row.Name), row)),
+				Notes: slices.Concat(advice.Reasons, row.Notes, report.Faults(r.Row(lab.Typed+jobs.Decode, row.Name), row)),
 			})
 		}
 	}

@@ -191,7 +191,7 @@ func (n Needs) choose(a *Advice, eligible, all []harness.Result) {
 		among = fmt.Sprintf("libraries within %v%% of that size", 100*sizeTie)
 	}
 	fastest := finalists[0]
-	// One disturbed round can make a tie, which must not pass over a large gap.
+	// A noisy run can make a tie, which must not pass over a large gap.
 	const widestTie = 1.25
 	tied := slices.DeleteFunc(slices.Clone(finalists), func(t harness.Result) bool {
 		return t.ID != fastest.ID && (!harness.Tie(t.Times(), fastest.Times()) || t.Nanoseconds > widestTie*fastest.Nanoseconds)
@@ -211,8 +211,8 @@ func (n Needs) choose(a *Advice, eligible, all []harness.Result) {
 		among []harness.Result
 		is    func(harness.Result) bool
 	}{
-		{"The next best", eligible, func(t harness.Result) bool { return t.ID != best.ID }},
-		{"The best other library of the format", eligible, func(t harness.Result) bool { return t.ID != best.ID && t.Format == best.Format }},
+		{"The fastest of the others", eligible, func(t harness.Result) bool { return t.ID != best.ID }},
+		{"The fastest other library of the format", eligible, func(t harness.Result) bool { return t.ID != best.ID && t.Format == best.Format }},
 		{"The standard library", all, func(t harness.Result) bool { return t.ID == harness.ID{Format: entrants.JSON, Name: entrants.Std} }},
 	} {
 		if i := slices.IndexFunc(rival.among, rival.is); i >= 0 && !slices.Contains(told, rival.among[i].ID) {

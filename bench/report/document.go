@@ -76,9 +76,10 @@ func MarkOf(r harness.Result) Mark {
 // Add appends a line.
 func (t *Table) Add(mark Mark, cells ...string) { t.Lines = append(t.Lines, Line{cells, mark}) }
 
-// New starts a document about a run on this machine.
-func New(title string, method harness.Options) Document {
-	return Document{Title: title, Machine: machine.Describe(entrants.Modules()...), Method: method}
+// New starts a document about a run on this machine. It records the versions of the
+// entrants and of the further modules.
+func New(title string, method harness.Options, modules ...string) Document {
+	return Document{Title: title, Machine: machine.Describe(append(entrants.Modules(), modules...)...), Method: method}
 }
 
 // Add appends a report, and unless that is empty, the sections that show it.

@@ -71,7 +71,8 @@ func memoryCells(row harness.Row, baseline string) []string {
 	return []string{bytes, allocs}
 }
 
-// Means returns a line on the mean and the worst ratio of each group and subject.
+// Means returns a line on the mean and the worst ratio of each group and subject, and one
+// on each case that they leave out although a peer did the job.
 func Means(r harness.Report) (lines []string) {
 	for _, s := range r.Summaries() {
 		about := r.Name
@@ -83,6 +84,16 @@ func Means(r harness.Report) (lines []string) {
 			line += fmt.Sprintf("geometric mean %s of %d, ", Ratio(harness.Mean(s.Ratios)), len(s.Ratios))
 		}
 		lines = append(lines, line+fmt.Sprintf("worst %s (%s)", Tied(Ratio(s.Worst.Ratio), s.Worst.Tie), s.WorstCase))
+	}
+	for _, row := range r.Rows {
+		for _, e := range row.Results {
+			if e.Role != harness.Subject || e.Outcome == harness.Sound {
+				continue
+			}
+			if peer, found := row.Find(func(p harness.Result) bool { return p.Competes() && p.Format == e.Format }); found {
+				lines = append(lines, fmt.Sprintf("%s: %s %s, and %s did the job", row.FullName(), e, e.Outcome, peer))
+			}
+		}
 	}
 	return lines
 }

@@ -51,7 +51,7 @@ func (d Document) write(w io.Writer, s style) error {
 	}
 	gap := func() { text.WriteString("\n") }
 	if d.Legend != "" {
-		say("%s", append(d.Setting(), d.Legend)...)
+		say("%s", append(d.Setting(), "Libraries: "+strings.Join(d.Versions(), ", ")+".", d.Legend)...)
 	}
 	for _, section := range d.Sections {
 		say("\n"+s.section, strings.TrimSuffix(section.Title+": "+section.About, ": "))

@@ -65,13 +65,13 @@ func results(t *testing.T, text string) (document report.Document) {
 
 func TestEveryCommandWritesEveryOutput(t *testing.T) {
 	for want, args := range map[string][]string{
-		`(?s)bson/mongo.*json/simdjson.*twitter is left out`: {"compare", "-data=profile,twitter"},
-		`use JSON with .*\n(?s).*Not gob`:                    {"recommend", "-readable"},
-		`(?s)== nulls.*enum against string.*seed 7`:          {"sweep", "-seed=7", "-vary=nulls,order,unknown,pairs", "-only=mach|goccy"},
-		`(?s)reused/goroutines=50.*channel/by-pointer`:       {"concurrent", "-goroutines=1,50", "-time=1ms"},
-		`(?s)== knees.*grpc/official.*rate=200.* 50% `:       {"load", "-rate=200", "-max-rate=200", "-time=10ms", "-errors=.5", "-only=grpc|json/mach"},
-		`Protobuf over encoding/json +15.00x +proto/off`:     {"claims", "-case=user|floats|400B|person"},
-		`(?s)== portable.*decode/user.*== proto.*vtproto`:    {"suite", "portable", "proto", "-case=/user"},
+		`(?s)bson/mongo.*json/simdjson.*twitter is left out`:       {"compare", "-data=profile,twitter"},
+		`use JSON with .*\n(?s).*Not gob`:                          {"recommend", "-readable"},
+		`(?s)== nulls.*enum against string.*seed 7`:                {"sweep", "-seed=7", "-vary=nulls,order,unknown,pairs", "-only=mach|goccy"},
+		`(?s)reused/goroutines=50.*channel/by-pointer`:             {"concurrent", "-goroutines=1,50", "-time=1ms"},
+		`(?s)org/grpc v.*== knees.*grpc/official.*rate=200.* 50% `: {"load", "-rate=200", "-max-rate=200", "-time=10ms", "-errors=.5", "-only=grpc|json/mach"},
+		`Protobuf over encoding/json +15.00x +proto/off`:           {"claims", "-case=user|floats|400B|person"},
+		`(?s)== portable.*decode/user.*== proto.*vtproto`:          {"suite", "portable", "proto", "-case=/user"},
 	} {
 		t.Run(args[0], func(t *testing.T) {
 			t.Chdir(t.TempDir())
@@ -148,6 +148,29 @@ func TestRecommendFromSavedResults(t *testing.T) {
 	}
 }
 
+func TestIndentationDoesNotCountAgainstJSON(t *testing.T) {
+	t.Chdir(t.TempDir())
+	text := mustRun(t, "compare", "-format=json", "-only=json/mach", write(t, "f.json", "{\n    \"a\": [\n        1\n    ]\n}\n"))
+	for _, row := range results(t, text).Reports[0].Rows {
+		if size := row.Results[0].Size; size != float64(len(`{"a":[1]}`)) {
+			t.Errorf("%s works on %v bytes", row.Group, size)
+		}
+	}
+}
+
+func TestRoundedNumbersAreTold(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for content, want := range map[string]string{
+		`{"id": 1234567890123456789}`: "The generic jobs round them",
+		`["a", 1234567890123456789]`:  "large integers are rounded",
+	} {
+		compared := mustRun(t, "compare", "-only=mach", "-o=r.json", write(t, "f.json", content))
+		if advice := mustRun(t, "recommend", "-from=r.json"); !strings.Contains(compared, want) || !strings.Contains(advice, want) {
+			t.Errorf("%s: no %q in one of\n%s\n%s", content, want, compared, advice)
+		}
+	}
+}
+
 func TestProfiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	mustRun(t, "compare", "-data=profile", "-case=typed-decode", "-only=json/std", "-cpuprofile=cpu", "-memprofile=heap")
@@ -196,6 +219,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"up to 1s":                     {"load", "-latency=2s"},
 		"no format meets":              {"recommend", "-readable", "-schema=required"},
 		"good.json: ":                  {"recommend", "-from", good},
+		"cut.json:2:2: ":               {"recommend", "-from", write(t, "cut.json", "{\n x")},
 		`no suite "x"`:                 {"suite", "x"},
 		"usage: machbench COMMAND":     {"x"},
 	} {

@@ -106,7 +106,7 @@ func newSettings(c command, stderr io.Writer) *settings {
 		s.files = append(s.files, file{path, o})
 		return err
 	})
-	f.BoolVar(&s.quiet, "q", false, "leave out the progress, and the legend on standard output")
+	f.BoolVar(&s.quiet, "q", false, "leave out the progress, and on standard output the machine and the legend")
 	return s
 }
 
