@@ -38,7 +38,7 @@ type Encoder struct {
 	shapes   mapio.Shapes
 	scratch  []byte
 	tally    jit.Tally
-	held     heldTypes
+	held     output.HeldTypes
 }
 
 var encoders = sync.Pool{New: func() any { return new(Encoder) }}

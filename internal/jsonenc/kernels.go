@@ -8,6 +8,7 @@ import (
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/kernel"
+	"github.com/mach/mach/internal/output"
 )
 
 // kernels are the routines that all units share. Each writes at Cursor what is in A,
@@ -17,7 +18,7 @@ var kernels struct {
 	float, fixed [2]jit.Routine // by size: float32 first
 	time         jit.Routine
 	number       jit.Routine
-	held         jit.Routine // see emitFindHeld
+	held         jit.Routine // see output.EmitFindHeld
 
 	// These check the room themselves, and keep A and B when they fail.
 	escape, escapeThunk [2]jit.Routine // with HTML escapes second
@@ -61,7 +62,7 @@ func emitKernels(e *jit.Emitter) {
 		b.Succeed()
 	})
 	e.Define(&k.number, "copy number", func() { emitNumber(b, fail) })
-	e.Define(&k.held, "find held type", func() { emitFindHeld(b, fail) })
+	e.Define(&k.held, "find held type", func() { output.EmitFindHeld(b, unsafe.Offsetof(Encoder{}.held), fail) })
 	e.Thunk(&k.htmlThunk, e.Define(new(jit.Routine), "escape HTML", func() { emitEscapeHTML(b) }))
 	e.Thunk(&k.base64Thunk, e.Define(&k.base64, "format base64", func() {
 		t := b.Temp()

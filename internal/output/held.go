@@ -1,0 +1,62 @@
+package output
+
+import (
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/plan"
+)
+
+// HeldTypes tells generated code the units for what interfaces hold. Each encoder has
+// its own, which Go fills in when the code misses. All its addresses are of things that
+// are never collected.
+type HeldTypes [1 << heldBits]heldType
+
+const (
+	heldBits       = 7
+	heldMultiplier = 0x9E3779B97F4A7C15
+)
+
+type heldType struct {
+	word   uintptr // the interface's first word
+	owner  uintptr // the interface's node, which stands for the options
+	entry  uintptr
+	direct bool // the second word is the value itself
+}
+
+// Note records that the unit at entry writes the values of type t that an interface
+// like v, whose node is owner, holds.
+func (h *HeldTypes) Note(v *plan.Interface, owner unsafe.Pointer, t *plan.Type, entry uintptr) {
+	word := uintptr(v.Type)
+	h[uint64(word)*heldMultiplier>>(64-heldBits)] = heldType{word, uintptr(owner), entry, t.Direct}
+}
+
+// EmitFindHeld is the kernel that looks up the interface at B, whose node is in A, in the
+// [HeldTypes] at an offset in the state. It sets A to the unit and B to the address of the value.
+func EmitFindHeld(b *Builder, table uintptr, fail Label) {
+	word, slot := b.Temp(), b.Temp()
+	field := func(offset uintptr) Mem { return At(State, table+offset).Plus(slot, 1) }
+	b.Mov(word, At(B, 0))
+	b.Mul(slot, word, Bits(heldMultiplier))
+	b.Shr(slot, slot, Imm(64-heldBits))
+	b.Mul(slot, slot, Imm(unsafe.Sizeof(heldType{})))
+	b.If(word, NE, field(unsafe.Offsetof(heldType{}.word)), fail)
+	b.If(A, NE, field(unsafe.Offsetof(heldType{}.owner)), fail)
+	b.Mov(A, field(unsafe.Offsetof(heldType{}.entry)))
+	b.Mov(word, At(B, 8))
+	b.Add(B, B, Imm(8))
+	b.MovIf(B, word, field(unsafe.Offsetof(heldType{}.direct)).Sized(1), EQ, Imm(0))
+	b.Succeed()
+}
+
+var relay jit.Unit
+
+// Relay returns a unit that goes on as the unit whose address is in A, or nil if the
+// system refuses the memory.
+func Relay() *jit.Unit {
+	if relay.Compile("encode relay", func(e *jit.Emitter) { e.Jump(A) }) == 0 {
+		return nil
+	}
+	return &relay
+}
