@@ -59,16 +59,10 @@ func (c Config) Unmarshal(data []byte, v any) error {
 	if err := checkSize(uint64(len(data)), c.MaxSize); err != nil {
 		return err
 	}
-	flags := flagIf(c.Merge, protodec.Merge) | flagIf(c.DiscardUnknown, protodec.DiscardUnknown) |
-		flagIf(c.AllowPartial, protodec.AllowPartial) | flagIf(c.ShareInput, protodec.ShareInput)
-	return protodec.Unmarshal(data, m, protodec.Options{Flags: flags, MaxDepth: int32(depthLimit(c.MaxDepth))})
-}
-
-func flagIf(set bool, flag protodec.Flags) protodec.Flags {
-	if set {
-		return flag
-	}
-	return 0
+	return protodec.Unmarshal(data, m, protodec.Options{
+		Merge: c.Merge, DiscardUnknown: c.DiscardUnknown, AllowPartial: c.AllowPartial, ShareInput: c.ShareInput,
+		MaxDepth: int32(depthLimit(c.MaxDepth)),
+	})
 }
 
 func (c Config) encoding() protoenc.Options {

@@ -84,6 +84,9 @@ func TestACycleIsAnError(t *testing.T) {
 			if !errors.Is(err, proto.ErrTooDeep) || !strings.Contains(err.Error(), "mach.test.") || string(got) != "kept" {
 				t.Errorf("message %d: got %.20q, %v", i, got, err)
 			}
+			if _, err := (proto.JSON{}).Marshal(m); !errors.Is(err, proto.ErrTooDeep) {
+				t.Errorf("message %d as JSON: got %v", i, err)
+			}
 			if size := proto.Size(m); size != 0 {
 				t.Errorf("message %d has size %d", i, size)
 			}

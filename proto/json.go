@@ -4,6 +4,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/mach/mach/internal/protodec"
+	"github.com/mach/mach/internal/protoenc"
 )
 
 // JSON is the codec for the JSON form of messages, which is not what a JSON package
@@ -29,6 +30,9 @@ func (j JSON) Marshal(v any) ([]byte, error) { return j.Append(nil, v) }
 func (j JSON) Append(dst []byte, v any) ([]byte, error) {
 	m, err := asMessage(v)
 	if err != nil {
+		return dst, err
+	}
+	if err := protoenc.CheckDepth(m); err != nil {
 		return dst, err
 	}
 	text, err := j.Encoding.MarshalAppend(dst, m)

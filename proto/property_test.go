@@ -70,10 +70,7 @@ func compareDecoding(t testing.TB, c proto.Config, data []byte, like proto.Messa
 	requireEqual(t, got, want)
 
 	// A hand-over would hide a fault of generated code.
-	o := protodec.Options{Flags: protodec.AllowPartial, MaxDepth: protoplan.MaxDepth}
-	if c.ShareInput {
-		o.Flags |= protodec.ShareInput
-	}
+	o := protodec.Options{AllowPartial: true, ShareInput: c.ShareInput, Merge: c.Merge, MaxDepth: protoplan.MaxDepth}
 	if jit.Enabled() && !protodec.Generated(data, blank(like), o) {
 		t.Fatalf("%T, %.500x: generated code declined valid input", like, data)
 	}
@@ -91,6 +88,9 @@ func compareEncoding(t testing.TB, m proto.Message, allowPartial bool) {
 	if (err == nil) != (wantErr == nil) || !bytes.Equal(got, want) {
 		t.Fatalf("%T:\ngot  %.1000x, %v\nwant %.1000x, %v", m, got, err, want, wantErr)
 	}
+	if size := proto.Size(m); size != official.Size(m) {
+		t.Fatalf("%T, %.1000x: size %d, want %d", m, want, size, official.Size(m))
+	}
 	if err != nil || !jit.Enabled() {
 		return
 	}
@@ -105,7 +105,7 @@ func compareEncoding(t testing.TB, m proto.Message, allowPartial bool) {
 }
 
 func configFrom(bits uint8) proto.Config {
-	c := proto.Config{AllowPartial: bits&1 != 0, DiscardUnknown: bits&6 == 6, ShareInput: bits&8 != 0}
+	c := proto.Config{AllowPartial: bits&1 != 0, DiscardUnknown: bits&6 == 6, Merge: bits&6 == 2, ShareInput: bits&8 != 0}
 	if bits>>4 >= 12 {
 		c.MaxDepth = int(bits>>4) - 11
 	}

@@ -26,29 +26,15 @@ const (
 	shortInput = 256
 )
 
-// Flags are the settings of one call that are on or off. Each is named after its
-// field of the public Config.
-type Flags uint32
-
-// The flags.
-const (
-	Merge Flags = 1 << iota
-	DiscardUnknown
-	AllowPartial
-	ShareInput
-)
-
-// Options are the settings of one call.
+// Options are the settings of one call. Each is named after its field of the public Config.
 type Options struct {
-	Flags Flags
+	Merge, DiscardUnknown, AllowPartial, ShareInput bool
 	// MaxDepth is from 1 to [protoplan.MaxDepth].
 	MaxDepth int32
 }
 
-func (o Options) has(f Flags) bool { return o.Flags&f != 0 }
-
 func (o Options) official() proto.UnmarshalOptions {
-	return proto.UnmarshalOptions{Merge: o.has(Merge), DiscardUnknown: o.has(DiscardUnknown), AllowPartial: o.has(AllowPartial), RecursionLimit: int(o.MaxDepth)}
+	return proto.UnmarshalOptions{Merge: o.Merge, DiscardUnknown: o.DiscardUnknown, AllowPartial: o.AllowPartial, RecursionLimit: int(o.MaxDepth)}
 }
 
 // machine is the state of one call. Generated code sees it through ir.State.
@@ -97,13 +83,10 @@ func unmarshalOfficially(o proto.UnmarshalOptions, data []byte, m proto.Message)
 }
 
 // Generated decodes data into m with generated code, and reports whether it did.
-// If not, m may hold anything, unless [Merge] is set.
+// If not, m may hold anything, except that it is as it was for a merge.
 func Generated(data []byte, m proto.Message, o Options) bool {
-	if o.has(Merge) || !jit.Enabled() {
-		return false
-	}
 	message, p := protoplan.Of(m)
-	if message == nil {
+	if message == nil || !jit.Enabled() || o.Merge && !message.IsBlank(p) {
 		return false
 	}
 	d := machines.Get().(*machine)
@@ -114,7 +97,7 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 	d.arena.Keep(p)
 	switch {
 	case len(data) == 0:
-	case o.has(ShareInput):
+	case o.ShareInput:
 		d.arena.Keep(unsafe.Pointer(&data[0]))
 	case message.HasBoxedScalars, message.HasText && len(data) > shortInput:
 		d.arena.NewChunk(0)
@@ -122,16 +105,16 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 		own := make([]byte, len(data))
 		copy(own, data)
 		d.arena.Keep(unsafe.Pointer(&own[0]))
-		d.Flags, d.shift = o.Flags|ShareInput, alloc.AddressOf(own)-alloc.AddressOf(data)
+		d.ShareInput, d.shift = true, alloc.AddressOf(own)-alloc.AddressOf(data)
 	}
 	var padded *[]byte
 	if (alloc.AddressOf(data)+uintptr(len(data))-1)%kernel.PageSize >= kernel.PageSize-kernel.Reach {
 		padded = d.pad()
 	}
 
-	pc := unitOf(message, d.has(ShareInput)).Entry()
+	pc := unitOf(message, d.ShareInput).Entry()
 	if pc == 0 {
-		pc = entry(message, d.has(ShareInput))
+		pc = entry(message, d.ShareInput)
 	}
 	ok := pc != 0
 	if ok {
@@ -142,7 +125,7 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 		s := (*site)(d.Run(pc))
 		ok = s == nil || d.serve(s)
 	}
-	complete := !d.unsure || o.has(AllowPartial)
+	complete := !d.unsure || o.AllowPartial
 
 	d.arena.Release()
 	if !ok {
@@ -154,7 +137,10 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 	d.Trim()
 	d.data = nil
 	machines.Put(d)
-	return ok && (complete || proto.CheckInitialized(m) == nil)
+	if ok = ok && (complete || proto.CheckInitialized(m) == nil); !ok && o.Merge {
+		message.Resetter.On(p).Reset()
+	}
+	return ok
 }
 
 // pad moves the input to borrowed memory, in which [kernel.Reach] bytes after it can be read.

@@ -1,6 +1,7 @@
 package protodec
 
 import (
+	"encoding/binary"
 	"unicode/utf8"
 	"unsafe"
 
@@ -75,13 +76,13 @@ func (d *machine) serveChunk(*site) bool {
 // serveCall compiles the unit to be called and makes room on the stack.
 func (d *machine) serveCall(s *site) bool {
 	d.SetLevel(d.Level())
-	return entry(s.message, d.has(ShareInput)) != 0
+	return entry(s.message, d.ShareInput) != 0
 }
 
 // serveText reads the B bytes at Cursor, and returns their new address in A.
 func (d *machine) serveText(s *site) bool {
 	text := d.from(d.Regs[ir.Cursor])[:d.Regs[ir.B]]
-	if d.has(ShareInput) {
+	if d.ShareInput {
 		d.Regs[ir.A] = d.Regs[ir.Cursor] + d.shift
 	} else {
 		d.Regs[ir.A] = alloc.AddressOf(d.arena.Clone(text))
@@ -118,75 +119,23 @@ func (d *machine) serveGrow(s *site) bool {
 	return true
 }
 
-// servePacked appends a packed list.
-func (d *machine) servePacked(s *site) bool {
-	rest := d.from(d.start)
-	packed, n := protowire.ConsumeBytes(rest)
-	if n < 0 {
-		return false
-	}
-	d.leave(rest[n:])
-	kind, size := s.field.Kind, int(s.class.Bytes)
-	count, ok := countPacked(packed, kind)
-	if !ok || count == 0 {
-		return ok
-	}
-	list := d.list(s.field)
-	d.arena.Grow(s.class, list, count)
-	room := unsafe.Add(list.Data, list.Len*size) // Grow left count elements from here
-	list.Len += count
-	switch {
-	case protoplan.WireType(kind) != protowire.VarintType:
-		alloc.Copy(unsafe.Slice((*byte)(room), count*size), packed) // generated code runs on little-endian CPUs only
-		return true
-	case size == 1:
-		return readVarints(unsafe.Slice((*uint8)(room), count), packed, kind)
-	case size == 4:
-		return readVarints(unsafe.Slice((*uint32)(room), count), packed, kind)
-	}
-	return readVarints(unsafe.Slice((*uint64)(room), count), packed, kind)
-}
-
-// countPacked returns the number of values in a packed list, and whether the last is whole.
-func countPacked(packed []byte, kind protoreflect.Kind) (count int, whole bool) {
-	if size := protoplan.ScalarSize(kind); protoplan.WireType(kind) != protowire.VarintType {
-		return len(packed) / size, len(packed)%size == 0
-	}
-	for _, b := range packed {
-		count += int(^b >> 7)
-	}
-	return count, len(packed) == 0 || packed[len(packed)-1] < 0x80
-}
-
-func readVarints[T uint8 | uint32 | uint64](list []T, packed []byte, kind protoreflect.Kind) bool {
-	for i := range list {
-		v, n := protowire.ConsumeVarint(packed)
-		if n < 0 {
-			return false
-		}
-		packed = packed[n:]
-		switch kind {
-		case protoreflect.BoolKind:
-			list[i] = T(min(v, 1))
-		case protoreflect.Sint32Kind, protoreflect.Sint64Kind:
-			list[i] = T(v)>>1 ^ -(T(v) & 1)
-		default:
-			list[i] = T(v)
-		}
-	}
-	return true
-}
-
 // serveUnknown takes a field that the code has no case for, and any unknown fields
 // that directly follow.
 func (d *machine) serveUnknown(s *site) bool {
 	rest := d.from(d.start)
+	run := rest // starts with the fields that are passed, but not yet kept
+	keep := func(fields []byte) {
+		if len(fields) > 0 && s.message != nil && !d.DiscardUnknown {
+			unknown := (*[]byte)(d.base(s.message.Unknown))
+			*unknown = alloc.Append(*unknown, fields)
+		}
+	}
 	for first := true; len(rest) > 0; first = false {
 		number, wire, tagSize := protowire.ConsumeTag(rest)
 		if tagSize < 0 || number > protowire.MaxValidNumber {
 			return false
 		}
-		declared := s.message != nil && (s.message.Desc.Fields().ByNumber(number) != nil || s.message.Desc.ExtensionRanges().Has(number))
+		declared := s.message != nil && s.message.Declares(number)
 		if !first && (declared || s.message == nil || wire == protowire.EndGroupType) {
 			break
 		}
@@ -194,12 +143,16 @@ func (d *machine) serveUnknown(s *site) bool {
 		switch {
 		case n < 0, declared && !d.handOver(s, rest[:tagSize+n]):
 			return false
-		case !declared && s.message != nil && !d.has(DiscardUnknown):
-			unknown := (*[]byte)(d.base(s.message.Unknown))
-			*unknown = alloc.Append(protowire.AppendTag(alloc.Grow(*unknown, tagSize+n), number, wire), rest[tagSize:tagSize+n])
+		case declared:
+			run = rest[tagSize+n:]
+		case rest[tagSize-1] == 0: // the official runtime keeps a tag in its shortest form
+			keep(run[:len(run)-len(rest)])
+			keep(protowire.AppendTag(make([]byte, 0, binary.MaxVarintLen32), number, wire))
+			run = rest[tagSize:]
 		}
 		rest = rest[tagSize+n:]
 	}
+	keep(run[:len(run)-len(rest)])
 	d.leave(rest)
 	return true
 }

@@ -10,27 +10,20 @@ import (
 	"github.com/mach/mach/internal/protoplan"
 )
 
-// Size returns the length of the encoding of m, or 0 if m is too deep to have one.
-func Size(m proto.Message) int {
-	if checkDepth(m, 0) != nil {
-		return 0
-	}
-	return proto.Size(m)
-}
-
 func depthError(fd protoreflect.FieldDescriptor) error {
 	return fmt.Errorf("proto: %s: %w, or holds itself: the limit is %d", fd.FullName(), limit.ErrTooDeep, protoplan.MaxDepth)
 }
 
-// checkDepth must pass before the official runtime sees m, since that follows a cycle
-// until the stack overflows. around counts the messages around m.
-func checkDepth(m proto.Message, around int) error {
+// CheckDepth must pass before the official runtime sees m, since that follows a cycle
+// until the stack overflows.
+func CheckDepth(m proto.Message) error {
 	if m == nil {
 		return nil
 	}
-	return checkMessage(m.ProtoReflect(), around)
+	return checkMessage(m.ProtoReflect(), 0)
 }
 
+// checkMessage checks m, which has a number of messages around it.
 func checkMessage(m protoreflect.Message, around int) (err error) {
 	md := m.Descriptor()
 	nesting := protoplan.NestingOf(md)

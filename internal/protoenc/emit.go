@@ -24,16 +24,31 @@ const (
 	slotPins = 0
 )
 
+func unitOf(m *protoplan.Message, measuring bool) *jit.Unit {
+	if measuring {
+		return &m.Measurer
+	}
+	return &m.Encoder
+}
+
+func unitName(m *protoplan.Message, measuring bool) string {
+	if measuring {
+		return "proto measure " + m.Struct.String()
+	}
+	return "proto encode " + m.Struct.String()
+}
+
 // entry returns the address of m's unit, or 0 if the system refuses the memory.
-func entry(m *protoplan.Message) uintptr {
-	if pc := m.Encoder.Entry(); pc != 0 || !kernelsReady() {
+func entry(m *protoplan.Message, measuring bool) uintptr {
+	u := unitOf(m, measuring)
+	if pc := u.Entry(); pc != 0 || !kernelsReady() {
 		return pc
 	}
 	if m.Flat {
-		compileShort(m)
+		compileShort(m, measuring)
 	}
-	return m.Encoder.Compile("proto encode "+m.Struct.String(), func(je *jit.Emitter) {
-		e := &emitter{Emitter: output.Emitter{Emitter: je}}
+	return u.Compile(unitName(m, measuring), func(je *jit.Emitter) {
+		e := &emitter{Emitter: output.Emitter{Emitter: je}, measuring: measuring}
 		e.TakeSlots(slotPins + 1)
 		e.Store(jit.Slot(slotPins), Imm(0))
 		e.Add(Limit, Limit, Imm(len(m.Fields))) // fields that are not set take time too
@@ -48,7 +63,8 @@ func entry(m *protoplan.Message) uintptr {
 type emitter struct {
 	output.Emitter // for its slots and sites only: its text goes forwards
 	inliner        protoplan.Inliner
-	depth          int // of the current message, within the unit
+	depth          int  // of the current message, within the unit
+	measuring      bool // see [Size]
 
 	// short is set for a [shortMachine], whose code goes to giveUp instead of any exit.
 	short  bool
@@ -90,7 +106,7 @@ func (e *emitter) message(m *protoplan.Message) {
 		e.longText(nil)
 	})
 	for rest, written := m.Fields, 0; len(rest) > 0; written++ {
-		if e.short || written%fieldsPerCheck == fieldsPerCheck-1 {
+		if e.short && !e.measuring || written%fieldsPerCheck == fieldsPerCheck-1 {
 			e.needRoom()
 		}
 		first := len(rest) - 1
@@ -145,7 +161,7 @@ func (e *emitter) submessage(f *protoplan.Field) {
 			start := e.Here()
 			e.If(jit.FrameDepth, GE, Imm(protoplan.MaxDepth-e.depth), e.exit((*machine).serveTooDeep, site{field: f}, start))
 			s, address := e.newSite((*machine).serveCall, site{message: m}, start)
-			e.CallUnit(&m.Encoder, 0, Imm(e.depth), &s.Site.Site, e.Cold(func() { e.Exit(address) }))
+			e.CallUnit(unitOf(m, e.measuring), 0, Imm(e.depth), &s.Site.Site, e.Cold(func() { e.Exit(address) }))
 			e.needRoom()
 		}
 	}
@@ -158,18 +174,36 @@ func (e *emitter) submessage(f *protoplan.Field) {
 	e.tag(f.Tag(protowire.StartGroupType), 0)
 }
 
+// put stores the low size bytes of x, to end a distance below Cursor.
+func (e *emitter) put(x Operand, size, distance int) {
+	if !e.measuring {
+		e.Store(At(Cursor, -distance-size).Sized(size), x)
+	}
+}
+
 // tag writes a tag, which may be empty, before the size bytes just stored below
 // Cursor, and moves Cursor over both.
 func (e *emitter) tag(tag string, size int) {
 	if tag != "" {
 		width := [...]int{1: 1, 2: 2, 3: 4, 4: 4, 5: 8}[len(tag)]
-		e.Store(At(Cursor, -size-width).Sized(width), Text(strings.Repeat("\x00", width-len(tag))+tag))
+		e.put(Text(strings.Repeat("\x00", width-len(tag))+tag), width, size)
 	}
 	e.Sub(Cursor, Cursor, Imm(size+len(tag)))
 }
 
 // varint writes a tag and A. Without a tag, for a packed list, it calls no kernel.
 func (e *emitter) varint(tag string) {
+	if e.measuring {
+		// Dividing the index of the highest bit by 7 gives the bytes after the first.
+		e.Or(A, A, Imm(1))
+		e.LeadingZeros(A, A)
+		e.Xor(A, A, Imm(63))
+		e.Mul(A, A, Imm(37))
+		e.Shr(A, A, Imm(8))
+		e.Sub(Cursor, Cursor, A)
+		e.tag(tag, 1)
+		return
+	}
 	done := e.Label()
 	e.If(A, AboveEq, Imm(0x80), e.Cold(func() {
 		e.When(A, AboveEq, Imm(1<<14), func() {

@@ -102,7 +102,7 @@ func (e *emitter) value(f *protoplan.Field) {
 
 func (e *emitter) scalar(kind protoreflect.Kind, tag string) {
 	if size := protoplan.ScalarSize(kind); isVerbatim(kind) {
-		e.Store(At(Cursor, -size).Sized(size), A)
+		e.put(A, size, 0)
 		e.tag(tag, size)
 		return
 	}
@@ -119,10 +119,22 @@ func isVerbatim(kind protoreflect.Kind) bool {
 	return kind == protoreflect.BoolKind || protoplan.WireType(kind) != protowire.VarintType
 }
 
-// text writes the B bytes at A, their length and the tag. Up to a vector of them is
-// copied together with the bytes before it, if those are in the same page.
+// text writes the B bytes at A, their length and the tag.
 func (e *emitter) text(f *protoplan.Field) {
-	end, copied := e.Scope(), e.Label()
+	if e.measuring {
+		e.longText(f)
+	} else {
+		e.anyText(f)
+	}
+	e.Mov(A, B)
+	e.varint(f.Tag(protowire.BytesType))
+}
+
+// anyText is like longText, but copies up to a vector itself, together with the bytes
+// before the text if those are in the same page.
+func (e *emitter) anyText(f *protoplan.Field) {
+	defer e.Scope()()
+	copied := e.Label()
 	long := e.Cold(func() {
 		e.longText(f)
 		e.Jump(copied)
@@ -142,14 +154,15 @@ func (e *emitter) text(f *protoplan.Field) {
 		e.If(t, NE, Imm(0), long)
 	}
 	e.Sub(Cursor, Cursor, B)
-	end()
 	e.Bind(copied)
-	e.Mov(A, B)
-	e.varint(f.Tag(protowire.BytesType))
 }
 
 // longText writes any B bytes at A, and keeps B. f is nil for unknown fields.
 func (e *emitter) longText(f *protoplan.Field) {
+	if e.measuring {
+		e.Sub(Cursor, Cursor, B)
+		return
+	}
 	routine, done := kernels.bytes, e.Label()
 	if f != nil && f.ChecksUTF8 {
 		routine = kernels.checkedString

@@ -58,6 +58,8 @@ type machine struct {
 	listings output.Listings
 	// unsure is set if a required field may be missing.
 	unsure bool
+	// measuring is set while the code only counts bytes.
+	measuring bool
 }
 
 var machines = sync.Pool{New: func() any {
@@ -81,7 +83,7 @@ func Append(dst []byte, m proto.Message, o Options) ([]byte, error) {
 			return out, err
 		}
 	}
-	if err := checkDepth(m, 0); err != nil {
+	if err := CheckDepth(m); err != nil {
 		return dst, err
 	}
 	out, err := o.official().MarshalAppend(dst, m)
@@ -106,7 +108,7 @@ func Generated(dst []byte, m proto.Message, o Options) ([]byte, error) {
 
 // run writes m, whose plan and address are given, on a pooled machine.
 func run(dst []byte, m proto.Message, message *protoplan.Message, p unsafe.Pointer, o Options) ([]byte, error) {
-	if message.Encoder.Entry() == 0 && entry(message) == 0 {
+	if message.Encoder.Entry() == 0 && entry(message, false) == 0 {
 		return dst, ErrDeclined
 	}
 	e := machines.Get().(*machine)
@@ -137,6 +139,10 @@ func (e *machine) serve(s *site) error {
 	for ; s != nil; s = (*site)(e.Run(s.Retry)) {
 		if err := s.serve(e, s); err != nil {
 			return err
+		}
+		if e.measuring {
+			e.Regs[ir.Limit] = e.Regs[ir.Cursor] - stride
+			continue
 		}
 		e.reserve(0)
 		e.Regs[ir.Limit] = e.Regs[ir.Cursor] - uintptr(min(e.room()-margin, stride))

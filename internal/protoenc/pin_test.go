@@ -33,7 +33,7 @@ func TestOpenMessagesArePinnedOnce(t *testing.T) {
 	e.Begin(0, p, 0)
 	e.Regs[ir.Cursor], e.Regs[ir.Limit] = e.end, e.end-stride
 	visits, served := 0, 0
-	for s := (*site)(e.Run(entry(message))); s != nil; s = (*site)(e.Run(s.Retry)) {
+	for s := (*site)(e.Run(entry(message, false))); s != nil; s = (*site)(e.Run(s.Retry)) {
 		handsOver := s.message != nil && !s.message.Covered
 		for level := e.Level(); handsOver && level > 0 && e.Frame(level).Slots[slotPins] == 0; level-- {
 			visits++

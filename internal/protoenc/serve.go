@@ -39,7 +39,7 @@ func (e *machine) serveRoom(*site) error { return nil }
 
 // serveCall compiles the unit to be called and makes room on the stack.
 func (e *machine) serveCall(s *site) error {
-	if entry(s.message) == 0 {
+	if entry(s.message, e.measuring) == 0 {
 		return ErrDeclined
 	}
 	e.SetLevel(e.Level())
@@ -64,10 +64,14 @@ func (e *machine) serveMessage(s *site) error {
 	o := e.official()
 	o.AllowPartial, e.unsure = true, true
 	m := s.message.At(jit.Pointer(e.Regs[ir.Base]))
-	if err := checkDepth(m, int(e.Frame(e.Level()).Depth)+s.depth); err != nil {
+	if err := checkMessage(m.ProtoReflect(), int(e.Frame(e.Level()).Depth)+s.depth); err != nil {
 		return err
 	}
 	size := o.Size(m)
+	if e.measuring {
+		e.Regs[ir.Cursor] -= uintptr(size)
+		return nil
+	}
 	e.reserve(size)
 	o.UseCachedSize = true
 	fields, err := o.MarshalAppend(e.buffer[e.room()-size:][:0:size], m)

@@ -36,21 +36,32 @@ func mayBeShort(m *protoplan.Message, p unsafe.Pointer) bool {
 	return size < shortOutput
 }
 
-// compileShort builds m's ShortEncoder. That leaves in A where the output starts in
-// the buffer, or 0 if it gives up. It is never resumed, so the stack may move.
-func compileShort(m *protoplan.Message) {
-	m.ShortEncoder.Compile("proto encode short "+m.Struct.String(), func(je *jit.Emitter) {
-		e := &emitter{Emitter: output.Emitter{Emitter: je}, short: true}
-		buffer := At(State, unsafe.Offsetof(shortMachine{}.buffer))
+// compileShort builds m's ShortEncoder, which leaves in A where the output starts in the
+// buffer, or its ShortMeasurer, which leaves there its Cursor. Either leaves 0 if it gives
+// up. It is never resumed, so the stack may move.
+func compileShort(m *protoplan.Message, measuring bool) {
+	u := &m.ShortEncoder
+	if measuring {
+		u = &m.ShortMeasurer
+	}
+	u.Compile(unitName(m, measuring)+", short", func(je *jit.Emitter) {
+		e := &emitter{Emitter: output.Emitter{Emitter: je}, short: true, measuring: measuring}
 		e.giveUp = e.Cold(func() {
 			e.Mov(A, Imm(0))
 			e.Exit(Imm(0))
 		})
-		e.Lea(Limit, buffer.Offset(shortMargin))
-		e.Lea(Cursor, buffer.Offset(shortEnd))
-		e.message(m)
-		e.Lea(B, buffer)
-		e.Sub(A, Cursor, B)
+		if measuring {
+			e.Mov(Cursor, Imm(measureFrom))
+			e.message(m)
+			e.Mov(A, Cursor)
+		} else {
+			buffer := At(State, unsafe.Offsetof(shortMachine{}.buffer))
+			e.Lea(Limit, buffer.Offset(shortMargin))
+			e.Lea(Cursor, buffer.Offset(shortEnd))
+			e.message(m)
+			e.Lea(B, buffer)
+			e.Sub(A, Cursor, B)
+		}
 		e.Exit(Imm(0))
 	})
 }

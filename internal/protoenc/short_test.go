@@ -29,7 +29,7 @@ func TestShortOutputStaysInItsBuffer(t *testing.T) {
 			unknown,
 		} {
 			message, p := protoplan.Of(m)
-			entry(message)
+			entry(message, false)
 			var e shortMachine
 			e.Regs[ir.Base] = uintptr(p)
 			e.RunLeaf(message.ShortEncoder.Entry())

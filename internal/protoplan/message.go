@@ -50,9 +50,11 @@ type Message struct {
 	// Resetter is its generated Reset method.
 	Resetter plan.Method[interface{ Reset() }]
 
-	Encoder, ShortEncoder, Decoder, SharingDecoder jit.Unit
+	Encoder, ShortEncoder, Measurer, ShortMeasurer, Decoder, SharingDecoder jit.Unit
 
-	table unsafe.Pointer // the first word of a proto.Message that holds the type
+	lowNumbers uint64           // a bit for each number below 64 that it declares
+	highest    protowire.Number // that it declares
+	table      unsafe.Pointer   // the first word of a proto.Message that holds the type
 }
 
 var messages plan.Cache[Message]
@@ -88,6 +90,40 @@ func Of(m proto.Message) (*Message, unsafe.Pointer) {
 
 // At returns the struct at p as a message.
 func (m *Message) At(p unsafe.Pointer) proto.Message { return m.Struct.PointerTo(p).(proto.Message) }
+
+// Declares reports whether a number belongs to a field or to an extension range.
+func (m *Message) Declares(n protowire.Number) bool {
+	if n < 64 {
+		return m.lowNumbers>>n&1 != 0
+	}
+	return n <= m.highest && m.describes(n)
+}
+
+func (m *Message) describes(n protowire.Number) bool {
+	return m.Desc.Fields().ByNumber(n) != nil || m.Desc.ExtensionRanges().Has(n)
+}
+
+// noteNumbers prepares the answers of Declares.
+func (m *Message) noteNumbers() {
+	for n := range protowire.Number(64) {
+		if m.describes(n) {
+			m.lowNumbers |= 1 << n
+		}
+	}
+	for _, f := range m.Fields {
+		m.highest = max(m.highest, f.Number)
+	}
+	if m.Desc.ExtensionRanges().Len() > 0 {
+		m.highest = protowire.MaxValidNumber
+	}
+}
+
+// IsBlank reports whether the struct at p is as Reset leaves it.
+func (m *Message) IsBlank(p unsafe.Pointer) bool {
+	const word = unsafe.Sizeof(uintptr(0))
+	// The struct has pointers, so it is made of whole words. The first is its state.
+	return !slices.ContainsFunc(unsafe.Slice((*uintptr)(p), m.Struct.Bytes/word)[1:], func(w uintptr) bool { return w != 0 })
+}
 
 func ofType(t reflect.Type) *Message {
 	return messages.GetOrBuild(plan.Key{Type: plan.TypeWord(t)}, func() *Message {
@@ -142,6 +178,7 @@ func (m *Message) layOut() bool {
 		m.HasText = m.HasText || f.IsText()
 		m.HasBoxedScalars = m.HasBoxedScalars || f.Boxed && IsScalar(f.Kind)
 	}
+	m.noteNumbers()
 	m.Flat = len(m.Fields) <= maxFlatFields && !slices.ContainsFunc(m.Fields, func(f *Field) bool {
 		return f.Shape == List || f.IsMessage() || f.Required()
 	})
