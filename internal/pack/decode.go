@@ -24,7 +24,6 @@ type decoder struct {
 	// allocated for is paid from it, so nested claims cannot add up to more.
 	credit int
 	window
-	last    root
 	skipped [maxSkipDepth]skippedContainer
 
 	registry      *Extensions
@@ -33,6 +32,7 @@ type decoder struct {
 	level         int // the first free frame of the nesting stack
 	declined      int // counts the steps left to the engine, for tests
 	hops          int // open pointers that lead straight to another
+	roots         roots
 }
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
@@ -54,9 +54,11 @@ func Unmarshal(data []byte, v any, o *Options) error {
 		}
 	}()
 	typeWord, p := plan.Unpack(v)
-	n := d.last.node
-	if d.generated = p != nil && d.last.matches(typeWord, o) && jit.Enabled(); !d.generated {
-		if n = d.lookUp(v, o); n == nil {
+	r := d.roots.place(typeWord)
+	n := r.node
+	known := p != nil && r.matches(typeWord, o) && jit.Enabled()
+	if d.generated = known; !known {
+		if n = d.lookUp(v, o, r); n == nil {
 			finished = true
 			return fmt.Errorf("%s: cannot decode into %v: it must be a pointer that is not nil", o.Format.name, reflect.TypeOf(v))
 		}
@@ -68,10 +70,10 @@ func Unmarshal(data []byte, v any, o *Options) error {
 	if d.generated = d.generated && len(data) > 0; d.generated {
 		d.openWindow()
 	}
-	if !d.generated || n != d.last.node {
+	if !d.generated || !known {
 		err = d.value(n, p)
 	} else {
-		err = d.runRoot(p)
+		err = d.runRoot(r, p)
 	}
 	if err == nil && d.pos < len(data) {
 		err = d.atEnd()
@@ -84,8 +86,9 @@ func Unmarshal(data []byte, v any, o *Options) error {
 	return err
 }
 
-// lookUp returns the node for the target of v, or nil if it has none, and chooses the engine.
-func (d *decoder) lookUp(v any, o *Options) *node {
+// lookUp returns the node for the target of v, or nil if it has none. It chooses the
+// engine, and notes the root in place.
+func (d *decoder) lookUp(v any, o *Options, place *root) *node {
 	if v == nil {
 		return nil
 	}
@@ -94,9 +97,11 @@ func (d *decoder) lookUp(v any, o *Options) *node {
 	if pointer.kind != kindPointer || p == nil {
 		return nil
 	}
-	d.generated = o.Format.generates()
-	d.last.note(plan.TypeWord(pointer.Type.Type), o, pointer.in().elem)
-	return pointer.inside.elem
+	n := pointer.in().elem
+	if d.generated = o.Format.generates(); d.generated {
+		place.note(plan.TypeWord(pointer.Type.Type), o, n, n.decodeEntry(), false)
+	}
+	return n
 }
 
 // Decoder reads values from a stream.
@@ -145,14 +150,15 @@ func (s *Decoder) locate(err error) error {
 func (s *Decoder) measure() (int, error) {
 	r := &s.scanner
 	*r = reader{format: s.options.Format, data: s.Unread()}
-	for pending := uint64(1); pending > 0; {
+	for pending := (container{left: 1, end: math.MaxInt}); pending.left > 0; {
+		if r.pos, pending.left = r.format.passPlain(r.data, r.pos, pending); pending.left == 0 {
+			break
+		}
 		it, err := r.peek()
 		switch {
 		case err == nil && it.end <= len(r.data):
-			if pending--; it.class == classArray && !r.format.sized {
-				pending += it.bits
-			} else if it.class == classMap && !r.format.sized {
-				pending += 2 * it.bits
+			if pending.left--; !r.format.sized {
+				pending.left += it.items()
 			}
 			r.pos = max(it.next, it.end)
 		case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):

@@ -71,7 +71,7 @@ type scanner struct {
 
 // decodeEntry returns the address of n's unit, or 0 if the engine must decode it.
 func (n *node) decodeEntry() uintptr {
-	if entry := n.Entry(); entry != 0 {
+	if entry := n.Entry(); entry != 0 || !n.compiles {
 		return entry
 	}
 	return n.Compile(n.format.name+" decode "+n.String(), func(e *jit.Emitter) {
@@ -147,18 +147,18 @@ func (s *scanner) call(v place) {
 	s.Bind(done)
 }
 
-// null zeroes v, which is made of words, if the item is null.
+// null zeroes v, which is a bool or is made of words, if the item is null.
 func (s *scanner) null(v place, other Label) {
 	s.format.takeNull(s.Builder, v.keySize, other)
-	for i := range int(v.Bytes / 8) {
-		s.Store(v.word(i), Imm(0))
+	for i := range int(v.Bytes+7) / 8 {
+		s.Store(v.word(i).Sized(min(int(v.Bytes), 8)), Imm(0))
 	}
 }
 
 func (s *scanner) body(v place) {
 	c := valueCode{start: s.Here(), done: s.Label()}
 	c.odd = s.exit((*decoder).serveValue, readSite{place: v}, c.start, c.done)
-	if k := v.kind; v.compiles && (k == kindBytes || k == kindAny || k == kindPointer || k == kindSlice || k == kindMap) {
+	if k := v.kind; v.compiles && (k == kindBool || k >= kindString && k != kindArray && k != kindStruct) {
 		byEngine := c.odd
 		c.odd = s.Cold(func() {
 			s.null(v, byEngine)
@@ -360,6 +360,10 @@ func (s *scanner) boxed(v place, n *node, c valueCode) {
 		s.Store(v.word(0), Imm(uintptr(plan.TypeWord(n.Type.Type))))
 	}
 	inner := place{n, 0, v.keySize}
+	if !n.compiles { // an extension has taken its type, or its layout is not known
+		s.Jump(c.odd)
+		return
+	}
 	switch n.kind {
 	case kindMap:
 		inner.offset = v.offset + 8
@@ -378,6 +382,13 @@ func (s *scanner) boxed(v place, n *node, c valueCode) {
 	if n.kind == kindSlice {
 		hold(A)
 		s.within(func() { s.body(inner) })
+		return
+	}
+	if n.kind == kindTime {
+		box := s.Temp()
+		s.Mov(box, A)
+		s.leaf(inner, At(box, 0), c.odd)
+		hold(box)
 		return
 	}
 	slot, release := s.TakeSlots(1)

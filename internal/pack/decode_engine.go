@@ -52,6 +52,8 @@ func (d *decoder) interpret(n *node, p unsafe.Pointer) error {
 		return err
 	case n.kind == kindOwn:
 		return d.own(n, p)
+	case it.class >= classArray && n.kind == kindStruct && d.generated && n.prefersOtherForm(it.class):
+		return d.value(n.in().otherForm(), p)
 	case it.class >= classArray:
 		return d.container(n, p, it)
 	}
@@ -63,6 +65,13 @@ func (d *decoder) interpret(n *node, p unsafe.Pointer) error {
 		return d.scalar(n, p, it)
 	}
 	return d.text(n, p, it)
+}
+
+// prefersOtherForm reports whether the struct n came as a container of a class that the
+// code for its otherForm expects, and its own does not.
+func (n *node) prefersOtherForm(c class) bool {
+	isArray := c == classArray
+	return n.format.lenient && isArray != n.in().asArray && isArray != (n.flags&StructsAsArrays != 0)
 }
 
 // follow decodes into the target of a pointer.
@@ -376,23 +385,20 @@ func (d *decoder) entries(n *node, p unsafe.Pointer, c container) error {
 	})
 }
 
-func (d *decoder) entryKey(n *node, p unsafe.Pointer) error {
-	if n.kind == kindString || n.kind == kindAny {
-		switch name, ok, err := d.format.readKey(&d.reader); {
-		case err != nil:
-			return err
-		case ok && n.kind == kindString:
+func (d *decoder) entryKey(n *node, p unsafe.Pointer) (err error) {
+	switch n.kind {
+	case kindAny:
+		*(*any)(p), err = d.untypedKey(&n.rules)
+		return err
+	case kindString:
+		if name, ok, err := d.format.readKey(&d.reader); ok || err != nil {
 			*(*string)(p) = alloc.AsString(d.keep(name))
-			return nil
-		case ok:
-			*(*any)(p) = alloc.AsString(d.keep(name))
-			return nil
+			return err
 		}
 	}
 	start := d.pos
-	err := d.value(n, p)
-	if err == nil && n.Pointers != nil && !n.ValueAt(p).Comparable() {
-		return faultAt(start, errors.New("a key that holds an array, a map or bytes cannot be in a Go map"))
+	if err = d.value(n, p); err == nil && n.Pointers != nil && !n.ValueAt(p).Comparable() {
+		return faultAt(start, errUnhashable)
 	}
 	return err
 }

@@ -43,10 +43,13 @@ func (d *decoder) untyped(r *rules) (any, error) {
 	case classExtension:
 		return d.untypedExtension(it)
 	}
-	n := r.nodeOf(d.format.anyType(d.data[it.start]))
-	if it.class == classUint && n.kind == kindInt && int64(it.bits) < 0 {
+	t := d.format.anyType(d.data[it.start])
+	if t == int64Type && it.class == classUint && int64(it.bits) < 0 {
 		return it.bits, nil
+	} else if t == int64Type {
+		return int64(it.bits), nil
 	}
+	n := r.nodeOf(t)
 	box := n.New()
 	err = d.scalar(n, box, it)
 	return plan.Pack(plan.TypeWord(n.Type.Type), box), err // nothing writes to the box again
@@ -102,15 +105,39 @@ func (d *decoder) untypedEntries(r *rules, object map[string]any, c container) (
 		if err != nil {
 			return nil, err
 		} else if !ok {
-			general := make(map[any]any, len(object))
-			for name, v := range object {
-				general[name] = v
-			}
-			return general, d.entries(r.nodeOf(reflect.TypeOf(general)), unsafe.Pointer(&general), rest)
+			return d.mixedEntries(r, object, rest)
 		}
 		name = d.keep(name)
 		if object[alloc.AsString(name)], err = d.untyped(r); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// mixedEntries returns a map[any]any with the members of object and those left in c.
+func (d *decoder) mixedEntries(r *rules, object map[string]any, c container) (any, error) {
+	mixed := make(map[any]any, len(object)+d.afford(c.left))
+	for name, v := range object {
+		mixed[name] = v
+	}
+	return mixed, d.each(c, func() error {
+		key, err := d.untypedKey(r)
+		if err == nil {
+			mixed[key], err = d.untyped(r)
+		}
+		return err
+	})
+}
+
+// untypedKey is like untyped for a key, which is a string if it is any text.
+func (d *decoder) untypedKey(r *rules) (any, error) {
+	if name, ok, err := d.format.readKey(&d.reader); ok || err != nil {
+		return alloc.AsString(d.keep(name)), err
+	}
+	start, scalar := d.pos, d.item.class <= classFloat
+	key, err := d.untyped(r)
+	if err == nil && !scalar && !reflect.ValueOf(key).Comparable() {
+		return nil, faultAt(start, errUnhashable)
+	}
+	return key, err
 }

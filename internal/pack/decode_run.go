@@ -114,10 +114,10 @@ func (d *decoder) run(n *node, p unsafe.Pointer) error {
 	return d.serve(d.resume(n.Entry()))
 }
 
-// runRoot is run for the last root, with less to do in the usual case of a short input
+// runRoot is run for a known root, with less to do in the usual case of a short input
 // and an empty target.
-func (d *decoder) runRoot(p unsafe.Pointer) (err error) {
-	if r := &d.last; r.words > 0 {
+func (d *decoder) runRoot(r *root, p unsafe.Pointer) (err error) {
+	if r.words > 0 {
 		if !r.isZero(p) {
 			d.arena.KeepReferents(r.node.Type, p, 1)
 		}
@@ -126,7 +126,7 @@ func (d *decoder) runRoot(p unsafe.Pointer) (err error) {
 		}
 	}
 	d.Begin(0, p, 0)
-	if s := d.resume(d.last.entry); s != nil || d.pos != len(d.data) {
+	if s := d.resume(r.entry); s != nil || d.pos != len(d.data) {
 		err = d.serve(s)
 	}
 	runtime.KeepAlive(p)

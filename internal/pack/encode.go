@@ -10,19 +10,14 @@ import (
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
-	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/kernel"
-	"github.com/mach/mach/internal/limit"
+	"github.com/mach/mach/internal/mapio"
 	"github.com/mach/mach/internal/output"
 	"github.com/mach/mach/internal/plan"
 )
 
 // piece is how much output an encoder gathers before it writes to a stream.
 const piece = 16 << 10
-
-// smallOutput bounds the buffers that generated code may fill in one step and that need
-// no Reset while they are empty.
-const smallOutput = 32 << 10
 
 // encoder is the state of one call. Generated code sees it through ir.State.
 type encoder struct {
@@ -33,7 +28,6 @@ type encoder struct {
 	zones            kernel.Zones
 
 	rules
-	last      root
 	out       alloc.Buffer
 	stream    *Encoder // if the output may leave in pieces
 	registry  *Extensions
@@ -46,47 +40,23 @@ type encoder struct {
 	pins      output.Pins
 	listings  output.Listings
 	word      unsafe.Pointer // the root's data word, where it can be addressed
+	// listers are for the maps whose keys only an encoder can spell.
+	listers   map[*node]*mapio.Lister
+	roots     roots
+	heldTypes output.HeldTypes
 }
 
 // An encoder is left to the collector if user code panics.
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
-// Append appends the item for v to dst. On an error it returns dst unchanged. It goes
-// straight into generated code if the last call had the same type and rules.
-func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
+// Append appends the item for v to dst. On an error it returns dst unchanged.
+func Append(dst []byte, v any, o *Options) ([]byte, error) {
 	e := encoders.Get().(*encoder)
-	typeWord, p := plan.Unpack(v)
+	typeWord, _ := plan.Unpack(v)
 	if dst == nil {
 		e.out.Expect(typeWord)
 	}
-	if p != nil && e.last.matches(typeWord, o) && jit.Enabled() {
-		e.keySize = 0
-		e.Begin(0, p, 0)
-		var s *writeSite
-		if size := cap(e.out.B); dst != nil || size <= output.Margin || size > smallOutput {
-			s = e.step(e.last.entry)
-		} else {
-			// This is step for a small, empty buffer, without the calls that a small value would feel.
-			e.origin = alloc.AddressOf(e.out.B)
-			e.Regs[ir.Cursor], e.Regs[ir.Limit] = e.origin, e.origin+uintptr(size-output.Margin)
-			if s = (*writeSite)(e.Run(e.last.entry)); s == nil {
-				runtime.KeepAlive(p)
-				text := e.out.B[:e.Regs[ir.Cursor]-e.origin]
-				clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
-				copy(clone, text)
-				encoders.Put(e) // the buffer is still empty
-				return clone, nil
-			}
-			output.Collect(&e.Machine, &e.out)
-		}
-		if s != nil {
-			e.begin(p, o)
-			err = e.finish(e.serve(s))
-		}
-		runtime.KeepAlive(p)
-	} else {
-		err = e.encode(v, o)
-	}
+	err := e.encode(v, o)
 	if err == nil && dst == nil {
 		dst = e.out.Take(typeWord)
 	} else if err == nil {
@@ -97,15 +67,37 @@ func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
 	return dst, err
 }
 
-func (e *encoder) encode(v any, o *Options) error {
+// encode goes straight into generated code if an earlier call had the same type and
+// rules, and sets the engine up only if that code exits.
+func (e *encoder) encode(v any, o *Options) (err error) {
 	typeWord, p := plan.Unpack(v)
-	e.begin(p, o)
-	if p != nil && e.generated {
+	r := e.roots.place(typeWord)
+	if p == nil || !r.matches(typeWord, o) || !jit.Enabled() {
+		return e.encodeUnseen(v, o, r)
+	}
+	base := p
+	if r.inWord {
+		e.word, base = p, unsafe.Pointer(&e.word) // finish clears it
+	}
+	e.keySize = 0
+	e.Begin(0, base, 0)
+	if s := e.step(r.entry); s != nil || r.inWord {
+		e.begin(p, o)
+		err = e.finish(e.serve(s))
+	}
+	runtime.KeepAlive(p)
+	return err
+}
+
+// encodeUnseen encodes v by way of the engine, and notes its root in r.
+func (e *encoder) encodeUnseen(v any, o *Options, r *root) error {
+	typeWord, p := plan.Unpack(v)
+	if e.begin(p, o); p != nil && e.generated {
 		n, _ := e.held(v)
 		if n.kind == kindPointer && !n.in().elem.indirect() {
-			e.last.note(typeWord, o, n.inside.elem)
-		} else if !n.Direct && !n.exposed() {
-			e.last.note(typeWord, o, n)
+			r.note(typeWord, o, n.inside.elem, n.inside.elem.encodeEntry(), false)
+		} else if !n.exposed() {
+			r.note(typeWord, o, n, n.encodeEntry(), n.Direct)
 		}
 	}
 	return e.finish(e.dynamic(v, &e.word, key{}))
@@ -130,8 +122,6 @@ func (e *encoder) finish(err error) error {
 	}
 	return nil
 }
-
-var errTooLong = fmt.Errorf("%w: the format's lengths have 32 bits", limit.ErrTooLarge)
 
 func (e *encoder) due() bool { return e.stream != nil && len(e.out.B) >= piece }
 

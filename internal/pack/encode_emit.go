@@ -77,7 +77,7 @@ type writer struct {
 
 // encodeEntry returns the address of n's unit, or 0 if the engine must encode it.
 func (n *node) encodeEntry() uintptr {
-	if entry := n.Entry(); entry != 0 {
+	if entry := n.Entry(); entry != 0 || !n.compiles {
 		return entry
 	}
 	return n.Compile(n.format.name+" encode "+n.String(), func(e *jit.Emitter) {
@@ -164,6 +164,8 @@ func (w *writer) body(v source) {
 		w.Branch(func(done Label) { w.format.putTime(w, v.word(0), v.key, w.decline(v, done)) })
 	case k == kindAny:
 		w.unlessNil(v, classNull, func(done Label) { w.held(v, done) })
+	case k == kindInterface:
+		w.unlessNil(v, classNull, func(done Label) { w.heldUnit(v, done) })
 	case k == kindPointer:
 		w.pointer(v)
 	case k == kindSlice:
@@ -332,8 +334,8 @@ func (w *writer) entries(v source) {
 	})
 }
 
-// heldTypes are those that the unit for any writes itself, likeliest first.
-var heldTypes = []reflect.Type{
+// usualTypes are those that the unit for any writes itself, likeliest first.
+var usualTypes = []reflect.Type{
 	stringType, reflect.TypeFor[float64](), reflect.TypeFor[int64](), objectType, listType,
 	reflect.TypeFor[int](), reflect.TypeFor[bool](),
 }
@@ -341,7 +343,7 @@ var heldTypes = []reflect.Type{
 // held writes what an any that is not nil holds, and goes to done.
 func (w *writer) held(v source, done Label) {
 	before := w.Used
-	for _, t := range heldTypes {
+	for _, t := range usualTypes {
 		w.When(v.word(0), EQ, Imm(uintptr(plan.TypeWord(t))), func() {
 			if n := v.nodeOf(t); n.Direct {
 				w.body(source{n, v.offset + 8, v.key})
@@ -356,8 +358,27 @@ func (w *writer) held(v source, done Label) {
 		})
 		w.Used = before
 	}
-	w.Jump(w.decline(v, done))
-	w.Used = output.Unchecked
+	w.heldUnit(v, done)
+}
+
+// heldUnit calls the unit for what an interface that is not nil holds. It runs on, or goes to done.
+func (w *writer) heldUnit(v source, done Label) {
+	defer func() { w.Used = output.Unchecked }()
+	relay := output.Relay()
+	if relay == nil {
+		w.Jump(w.decline(v, done))
+		return
+	}
+	w.format.passKey(w, v.key)
+	w.Mov(A, Addr(v.node))
+	w.Lea(B, v.word(0))
+	w.Try(w.kernels.findHeld.Addr(), w.exit((*encoder).serveHeld, writeSite{source: v}, done, done))
+	w.KeepingBase(0, func(int) {
+		w.Mov(Base, B)
+		start := w.Here()
+		s, address := w.newSite((*encoder).serveRoom, writeSite{}, start, start)
+		w.CallUnit(relay, 0, Imm(w.depth), &s.Site.Site, w.Cold(func() { w.Exit(address) }))
+	})
 }
 
 func ifBlockCrossesPage(b *Builder, from Reg, target Label) {
@@ -410,6 +431,9 @@ func copyOut(b *Builder, from, n Reg) {
 func emitWriterKernels(e *jit.Emitter, f *Format) {
 	e.Define(&f.kernels.writeString, "write string", func() { emitWriteText(e.Builder, f, classString) })
 	e.Define(&f.kernels.writeBinary, "write binary", func() { emitWriteText(e.Builder, f, classBinary) })
+	e.Define(&f.kernels.findHeld, "find held type", func() {
+		output.EmitFindHeld(e.Builder, unsafe.Offsetof(encoder{}.heldTypes), e.Cold(e.Fail))
+	})
 	e.Define(&f.kernels.copyOut, "copy out", func() {
 		copyOut(e.Builder, A, B)
 		e.Return()

@@ -137,6 +137,9 @@ func (e *encoder) interpret(n *node, p unsafe.Pointer, k key) error {
 	case kindByteArray:
 		return e.text(k, head{class: classBinary}, unsafe.Slice((*byte)(p), n.Bytes))
 	case kindTime:
+		if e.format.sized && e.depth >= MaxDepth { // there it is an object
+			return n.tooDeep()
+		}
 		e.out.Reserve(headRoom + len(k.name))
 		e.out.B = e.format.appendTime(e.out.B, k, *(*time.Time)(p))
 		return nil
@@ -238,7 +241,7 @@ func (e *encoder) deeper(v visit, encode func() error) error {
 	if v == e.landmark {
 		return fmt.Errorf("%w: it has a cycle through %v", limit.ErrTooDeep, v.node.Type.Type)
 	} else if e.depth >= MaxDepth {
-		return fmt.Errorf("%w: the limit is %d, in %v", limit.ErrTooDeep, MaxDepth, v.node.Type.Type)
+		return v.node.tooDeep()
 	}
 	outer := e.landmark
 	if e.depth++; e.depth&(e.depth-1) == 0 || outer.node == nil {
@@ -247,6 +250,10 @@ func (e *encoder) deeper(v visit, encode func() error) error {
 	err := encode()
 	e.depth, e.landmark = e.depth-1, outer
 	return err
+}
+
+func (n *node) tooDeep() error {
+	return fmt.Errorf("%w: the limit is %d, in %v", limit.ErrTooDeep, MaxDepth, n.Type.Type)
 }
 
 // container writes an array or a map of v.count items, which content encodes.
@@ -308,15 +315,8 @@ func (e *encoder) fields(n *node, base unsafe.Pointer, k key) error {
 // list returns the entries of the map at p. Keys other than strings come spelt.
 // It uses the memory of listing, unless that is nil.
 func (e *encoder) list(n *node, p unsafe.Pointer, listing *mapio.Listing) (_ *mapio.Listing, err error) {
-	in := n.in()
-	lister := in.lister
-	if lister == nil {
-		lister = mapio.NewLister(n.Type, func(b []byte, k reflect.Value) ([]byte, error) {
-			return e.spell(b, in.key, k.Addr().UnsafePointer())
-		})
-	}
 	if listing == nil {
-		listing, err = lister.List(p, e.sorted)
+		listing, err = e.lister(n).List(p, e.sorted)
 	} else {
 		err = listing.Relist(p, e.sorted)
 	}
@@ -328,6 +328,24 @@ func (e *encoder) list(n *node, p unsafe.Pointer, listing *mapio.Listing) (_ *ma
 		}
 	}
 	return listing, err
+}
+
+func (e *encoder) lister(n *node) *mapio.Lister {
+	in := n.in()
+	if in.lister != nil {
+		return in.lister
+	} else if e.listers == nil {
+		e.listers = map[*node]*mapio.Lister{}
+	}
+	if e.listers[n] == nil {
+		e.listers[n] = mapio.NewLister(n.Type, func(b []byte, k reflect.Value) ([]byte, error) {
+			if in.key.exposed() { // a method may keep its receiver, and k is used again
+				return e.spell(b, in.key, in.key.clone(k))
+			}
+			return e.spell(b, in.key, k.Addr().UnsafePointer())
+		})
+	}
+	return e.listers[n]
 }
 
 // spell appends the item for a map key to b, and leaves the output as it was.

@@ -9,6 +9,7 @@ import (
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/output"
+	"github.com/mach/mach/internal/plan"
 )
 
 // writeSite describes one exit of an encoder's code, or one call of another unit.
@@ -105,6 +106,15 @@ func (e *encoder) serveValue(x writeExit) (uintptr, error) {
 		e.zones.LearnWritten(*(*time.Time)(x.target()))
 	}
 	return x.Next, e.engine(x, func() error { return e.interpret(x.node, x.target(), k) })
+}
+
+// serveHeld has the engine encode what an interface holds, and notes its unit for the next time.
+func (e *encoder) serveHeld(x writeExit) (uintptr, error) {
+	// A method gets a copy of what an interface holds, which takes the engine.
+	if n, _ := x.held(x.ValueAt(x.target()).Interface()); !n.exposed() && n.encodeEntry() != 0 {
+		e.heldTypes.Note((*plan.Interface)(x.target()), unsafe.Pointer(x.node), n.Type, n.Entry())
+	}
+	return e.serveValue(x)
 }
 
 // serveOmit decides whether a field is written (Retry) or left out (Next).

@@ -29,6 +29,7 @@ func TestOutputsAroundTheEndOfASmallBuffer(t *testing.T) {
 				}
 			}
 		}
+		const smallOutput = 32 << 10 // what a buffer keeps between calls
 		const limit = smallOutput - output.Margin
 		for _, edge := range []int{limit, smallOutput} {
 			for size := edge - 80; size < edge+8; size++ {

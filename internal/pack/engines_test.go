@@ -172,7 +172,7 @@ func TestGeneratedCodeTakesTheUsualCases(t *testing.T) {
 		encode(t, want, o)
 		requireSame(t, decode[sample](t, data, o), *want)
 		requireSame(t, decode[sample](t, reordered, o), *want)
-		if e.declined+d.declined > 0 || e.last.entry == 0 || d.last.entry == 0 {
+		if e.declined+d.declined > 0 || e.roots == (roots{}) || d.roots == (roots{}) {
 			t.Errorf("%s: the engine took %d values to encode and %d to decode", f.name, e.declined, d.declined)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+
+	"github.com/mach/mach/internal/limit"
 )
 
 // DecodeError says where the input is malformed or does not suit its target.
@@ -31,9 +33,12 @@ func (e *DecodeError) Error() string {
 func (e *DecodeError) Unwrap() error { return e.Err }
 
 var (
-	errTrailing = errors.New("bytes follow the value")
-	errOverrun  = errors.New("an item runs past the end of its container")
-	errSurplus  = errors.New("a container has more items than its count")
+	errTrailing   = errors.New("bytes follow the value")
+	errOverrun    = errors.New("an item runs past the end of its container")
+	errSurplus    = errors.New("a container has more items than its count")
+	errUnhashable = errors.New("a key that holds an array, a map or bytes cannot be in a Go map")
+	errTooLong    = fmt.Errorf("%w: the format's lengths have 32 bits", limit.ErrTooLarge)
+	errTooDeep    = fmt.Errorf("%w: the limit is %d", limit.ErrTooDeep, MaxDepth)
 )
 
 func faultAt(offset int, cause error) error { return &DecodeError{Offset: int64(offset), Err: cause} }

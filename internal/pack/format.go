@@ -54,8 +54,8 @@ type typeRules interface {
 	special(n *node) (k kind, ok bool)
 	// layOut fills in the fields of a struct.
 	layOut(n *node, in *inside)
-	// anyType returns the Go type that an item starting with code has in an any, or
-	// nil if it takes more than that byte to tell.
+	// anyType returns the Go type that an item starting with code usually has in an
+	// any, or nil if that byte does not tell.
 	anyType(code byte) reflect.Type
 }
 
@@ -71,6 +71,9 @@ type grammar interface {
 
 	// parse fills in the item at data[it.start].
 	parse(data []byte, it *item) error
+	// passPlain moves past the scalars and short texts that come next in c, a quicker way
+	// than parse. It stops at any other item and at any fault. c counts items, not members.
+	passPlain(data []byte, pos int, c container) (next int, left int64)
 	// readKey reads the key of the next member, and stops at the item for its value.
 	// If the key is not text it returns false and consumes nothing.
 	readKey(r *reader) (name []byte, ok bool, err error)
@@ -205,14 +208,17 @@ func (x *Extensions) of(n *node) *Extension { return &x.byType[x.types.Index(n.T
 type kernels struct {
 	writeString, writeBinary jit.Routine // see emitWriteText
 	copyOut                  jit.Routine // the B bytes at A
+	findHeld                 jit.Routine // see output.EmitFindHeld
 	copyIn                   jit.Routine // see emitCopyIn
 	findField                jit.Routine // see emitFindField
 	skipMember               jit.Routine // see emitSkipMember
+	// These read a number in any of its spellings, or a null. They set A to its value and B to its end.
+	readInt, readUint, readFloat32, readFloat64 jit.Routine
 
 	writeKey             jit.Routine // kspack's
 	writeInt, writeUint  jit.Routine // MessagePack's from here on
 	writeArray, writeMap jit.Routine
-	readInt, readUint    jit.Routine
+	readTextHead         jit.Routine
 }
 
 // generates reports whether generated code may run.

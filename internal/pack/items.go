@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/mach/mach/internal/alloc"
-	"github.com/mach/mach/internal/limit"
 )
 
 // Class is what an [Item] is.
@@ -157,7 +156,7 @@ func (w *ItemWriter) Value(it *Item) error {
 		h.bits = uint64(len(it.Text))
 		w.B = w.Format.appendEnd(append(w.Format.appendHead(w.B, k, h), it.Text...), 0, it.Class)
 	case len(w.open) == MaxDepth:
-		return fmt.Errorf("%w: the limit is %d", limit.ErrTooDeep, MaxDepth)
+		return errTooDeep
 	default:
 		w.open = append(w.open, len(w.B))
 		w.B = w.Format.appendHead(w.B, k, h)

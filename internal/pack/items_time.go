@@ -56,7 +56,9 @@ func ksTime(data []byte) (t time.Time, size int) {
 
 // Time writes a time. In kspack even the zero time gets its seconds, to tell it from an empty object.
 func (w *ItemWriter) Time(t time.Time) error {
-	if w.Format.sized {
+	if w.Format.sized && len(w.open) == MaxDepth {
+		return errTooDeep
+	} else if w.Format.sized {
 		w.B, w.key = kspack{}.appendTimeMembers(w.B, w.key, t), key{}
 		return nil
 	} else if _, offset := t.Zone(); offset != 0 {

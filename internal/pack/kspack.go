@@ -283,6 +283,22 @@ func (kspack) parse(data []byte, it *item) error {
 	return nil
 }
 
+func (kspack) passPlain(data []byte, pos int, c container) (int, int64) {
+	for end := min(c.end, len(data)); c.left > 0 && end-pos >= ksShortHeader; c.left-- {
+		code, keySize := data[pos], int(data[pos+1])
+		from, size := pos+ksFixedHeader+keySize, int(code&0x0F)
+		if code == ksShort|ksString {
+			from, size = from+1, int(data[pos+ksFixedHeader])
+		}
+		next := from + size
+		if size == 0 || next > end || ksClasses[code] == classInvalid || keySize > 0 && data[from-1] != 0 || code == ksShort|ksString && data[next-1] != 0 {
+			break
+		}
+		pos = next
+	}
+	return pos, c.left
+}
+
 func (kspack) readKey(r *reader) ([]byte, bool, error) {
 	it, err := r.peek()
 	return r.data[it.keyFrom:it.keyTo], err == nil, err

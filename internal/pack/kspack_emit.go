@@ -14,6 +14,10 @@ func (kspack) emitKernels(e *jit.Emitter, k *kernels) {
 		ksCopyKey(e.Builder)
 		e.Return()
 	})
+	e.Define(&k.readInt, "read int", func() { ksReadNumber(e.Builder, classInt, 8) })
+	e.Define(&k.readUint, "read uint", func() { ksReadNumber(e.Builder, classUint, 8) })
+	e.Define(&k.readFloat32, "read float32", func() { ksReadNumber(e.Builder, classFloat, 4) })
+	e.Define(&k.readFloat64, "read float64", func() { ksReadNumber(e.Builder, classFloat, 8) })
 }
 
 // ksCopyKey writes the encoder's key, which is not absent. It keeps A and B.
@@ -328,10 +332,45 @@ func ksTakeFixed(b *Builder, code byte, keySize int, odd Label) {
 func (kspack) takeNull(b *Builder, keySize int, odd Label) { ksTakeFixed(b, ksNull, keySize, odd) }
 
 func (kspack) takeScalar(s *scanner, n *node, keySize int, odd Label) {
-	ksTakeFixed(s.Builder, ksScalarCode(n), keySize, odd)
 	if n.kind == kindBool {
+		ksTakeFixed(s.Builder, ksBool, keySize, odd)
 		s.SetIf(A, A, NE, Imm(0))
+		return
 	}
+	done := s.Label()
+	ksTakeFixed(s.Builder, ksScalarCode(n), keySize, s.Cold(func() {
+		s.anyNumber(n, odd)
+		moveOn(s.Builder, B, odd)
+		s.Jump(done)
+	}))
+	s.Bind(done)
+}
+
+// ksReadNumber is the kernel for a number of the given class and width from one of any width.
+func ksReadNumber(b *Builder, c class, width int) {
+	fail := b.Cold(b.Fail)
+	for code, t := range ksTypes {
+		if t.class != c && t.class != classNull {
+			continue
+		}
+		size, other := code&0x0F, b.Label()
+		content := ksContent(b, byte(code), anyKeySize, other).Sized(size)
+		b.Add(B, A, Imm(size))
+		if c == classInt {
+			content = content.AsSigned()
+		}
+		switch b.Mov(A, content); {
+		case t.class == classNull:
+			b.Mov(A, Imm(0))
+		case c == classFloat && size < width:
+			widenFloat(b, fail)
+		case c == classFloat && size > width:
+			narrowFloat(b, fail)
+		}
+		b.Succeed()
+		b.Bind(other)
+	}
+	b.Fail()
 }
 
 func (kspack) takeText(s *scanner, c class, keySize int, odd Label) {

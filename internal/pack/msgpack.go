@@ -85,6 +85,8 @@ func (msgpack) anyType(code byte) reflect.Type {
 	h := mpHeads[code]
 	if h.class == classFloat && h.width == 4 {
 		return reflect.TypeFor[float32]()
+	} else if h.class == classExtension && (h.bits == 4 || h.bits == 8 || h.width == 1) {
+		return timeType
 	}
 	return mpAnyTypes[h.class]
 }
@@ -184,6 +186,17 @@ func (msgpack) parse(data []byte, it *item) error {
 		it.from, it.next = it.next, it.next+int(it.bits)
 	}
 	return nil
+}
+
+func (msgpack) passPlain(data []byte, pos int, c container) (int, int64) {
+	for ; c.left > 0 && pos < len(data); c.left-- {
+		size := int(mpItemSizes[data[pos]])
+		if size == 0 || size > len(data)-pos {
+			break
+		}
+		pos += size
+	}
+	return pos, c.left
 }
 
 func (msgpack) readKey(r *reader) ([]byte, bool, error) {

@@ -23,8 +23,17 @@ func (msgpack) emitKernels(e *jit.Emitter, k *kernels) {
 		}))
 		emitWriteUint(b)
 	})
-	e.Define(&k.readInt, "read int", func() { emitReadInteger(b, true) })
-	e.Define(&k.readUint, "read uint", func() { emitReadInteger(b, false) })
+	e.Define(&k.readInt, "read int", func() { mpReadInteger(b, true, b.Succeed) })
+	e.Define(&k.readUint, "read uint", func() { mpReadInteger(b, false, b.Succeed) })
+	e.Define(&k.readFloat32, "read float32", func() { mpReadFloat(b, 4) })
+	e.Define(&k.readFloat64, "read float64", func() { mpReadFloat(b, 8) })
+	e.Define(&k.readTextHead, "read text head", func() {
+		mpPeekNumber(b, classString, B, A, b.Cold(func() {
+			mpPeekNumber(b, classBinary, B, A, b.Cold(b.Fail))
+			b.Succeed()
+		}))
+		b.Succeed()
+	})
 }
 
 // mpUintForms has the form of a number from 128 on, by its leading zeros.
@@ -318,20 +327,25 @@ func (msgpack) passItem(b *Builder, _ Reg, opened, odd Label) {
 	b.Add(A, A, B)
 }
 
-func mpPeekText(b *Builder, c class, next Reg, odd Label) {
-	mpPeekNumber(b, c, B, A, odd)
-	b.Add(next, A, B)
-	b.If(next, Above, Limit, odd)
-}
-
+// peekKey takes any text, string or binary.
 func (msgpack) peekKey(s *scanner, next Reg, odd Label) {
-	mpPeekText(s.Builder, classString, next, odd)
+	f, measured := mpFamilies[classString], s.Label()
+	s.Mov(B, Byte(Cursor, 0))
+	s.Sub(B, B, Imm(f.fixed))
+	s.If(B, AboveEq, Imm(f.fixedCount), s.Cold(func() {
+		s.Try(s.kernels.readTextHead.Addr(), odd)
+		s.Jump(measured)
+	}))
+	s.Add(A, Cursor, Imm(1))
+	s.Bind(measured)
+	s.Add(next, A, B)
+	s.If(next, Above, Limit, odd)
 }
 
-func (msgpack) takeText(s *scanner, c class, _ int, odd Label) {
+func (m msgpack) takeText(s *scanner, _ class, _ int, odd Label) {
 	defer s.Scope()()
 	next := s.Temp()
-	mpPeekText(s.Builder, c, next, odd)
+	m.peekKey(s, next, odd)
 	s.Mov(Cursor, next)
 }
 
@@ -353,38 +367,56 @@ func (msgpack) takeScalar(s *scanner, n *node, _ int, odd Label) {
 		s.If(A, Above, Imm(1), odd)
 		moveBy(s.Builder, 1, odd)
 	case kindFloat:
-		s.If(Byte(Cursor, 0), NE, mpFloatCode(n), odd)
+		done := s.Label()
+		s.If(Byte(Cursor, 0), NE, mpFloatCode(n), s.Cold(func() {
+			s.anyNumber(n, odd)
+			moveOn(s.Builder, B, odd)
+			s.Jump(done)
+		}))
 		mpLoadBig(s.Builder, A, At(Cursor, 1), int(n.width))
 		moveBy(s.Builder, 1+int(n.width), odd)
+		s.Bind(done)
 	default:
-		mpTakeInteger(s, n, odd)
+		mpTakeCode(s.Builder)
+		s.When(A, AboveEq, Imm(mpFixMap), func() { s.anyNumber(n, odd) })
+		moveOn(s.Builder, B, odd)
 	}
 }
 
-func mpTakeInteger(s *scanner, n *node, odd Label) {
-	read, lowest := s.kernels.readUint, Imm(0)
-	if n.kind == kindInt {
-		read, lowest = s.kernels.readInt, -1<<(8*n.Bytes-1)
-	}
-	s.Mov(A, Byte(Cursor, 0))
-	s.Add(B, Cursor, Imm(1))
-	s.When(A, AboveEq, Imm(mpFixMap), func() {
-		s.Try(read.Addr(), odd)
-		if n.Bytes < 8 {
-			defer s.Scope()()
-			t := s.Temp()
-			s.Sub(t, A, lowest)
-			s.Shr(t, t, Imm(8*n.Bytes))
-			s.If(t, NE, Imm(0), odd)
+// mpTakeCode sets A to the item's code, and B to the address after it.
+func mpTakeCode(b *Builder) {
+	b.Mov(A, Byte(Cursor, 0))
+	b.Add(B, Cursor, Imm(1))
+}
+
+// mpReadFloat is the kernel for a float of the given width from any other number.
+func mpReadFloat(b *Builder, width int) {
+	fail, integer, double := b.Cold(b.Fail), b.Label(), b.Label()
+	other := 12 - width
+	mpTakeCode(b)
+	b.If(A, Below, Imm(mpFixMap), integer)
+	b.When(A, EQ, Imm(mpFloat32+other/8), func() {
+		mpLoadBig(b, A, At(B, 0), other)
+		b.Add(B, B, Imm(other))
+		if other == 4 {
+			widenFloat(b, fail)
 		}
+		b.Jump(double)
 	})
-	moveOn(s.Builder, B, odd)
+	mpReadInteger(b, true, func() { b.Jump(integer) })
+	b.Bind(integer)
+	floatFromInt(b)
+	b.Bind(double)
+	if width == 4 {
+		narrowFloat(b, fail)
+	}
+	b.Succeed()
 }
 
-// emitReadInteger takes the code of an item in A, and the address after it in B. It
-// sets A to the item's value and B to its end, or fails unless that is an int64
-// (signed) or a uint64. Branches give the end sooner than arithmetic on the code would.
-func emitReadInteger(b *Builder, signed bool) {
+// mpReadInteger starts as mpTakeCode ends, with a code that is not itself a small positive
+// number. It sets A to the item's value and B to its end and emits leave, or fails unless that
+// is an int64 (signed) or a uint64. Branches give the end sooner than arithmetic on the code would.
+func mpReadInteger(b *Builder, signed bool, leave func()) {
 	fail := b.Cold(b.Fail)
 	form := func(code, width int, negative bool) {
 		b.When(A, EQ, Imm(code), func() {
@@ -398,7 +430,7 @@ func emitReadInteger(b *Builder, signed bool) {
 				b.If(A, LT, Imm(0), fail)
 			}
 			b.Add(B, B, Imm(width))
-			b.Succeed()
+			leave()
 		})
 	}
 	likeliest := []int{2, 1, 3, 0}
@@ -408,13 +440,17 @@ func emitReadInteger(b *Builder, signed bool) {
 	for _, i := range likeliest {
 		form(mpInt8+i, 1<<i, true)
 	}
+	b.When(A, EQ, Imm(mpNil), func() {
+		b.Mov(A, Imm(0))
+		leave()
+	})
 	if !signed {
 		b.Fail()
 		return
 	}
 	b.If(A, Below, Imm(mpNegative), fail)
 	b.Sub(A, A, Imm(256))
-	b.Succeed()
+	leave()
 }
 
 func (msgpack) takeTime(s *scanner, m Mem, _ int, odd Label) {

@@ -34,9 +34,9 @@ const (
 	kindArray
 	kindMap
 	kindStruct
+	kindInterface // with methods
 	// Generated code leaves the rest to the engine.
 	kindByteArray
-	kindInterface // with methods
 	kindError
 	// The rest run user code on the value.
 	kindOwn // has the format's own method
@@ -91,7 +91,9 @@ type inside struct {
 	fields  []*field          // in the order they are written
 	byName  map[string]*field // with names that are only read
 	asArray bool
-	refusal string // why the struct is refused
+	// otherForm is the struct with [StructsAsArrays] turned round. Both read the same values.
+	otherForm func() *node
+	refusal   string // why the struct is refused
 }
 
 type field struct {
@@ -106,6 +108,7 @@ var nodes plan.Cache[node]
 
 var (
 	timeType      = reflect.TypeFor[time.Time]()
+	int64Type     = reflect.TypeFor[int64]()
 	stringType    = reflect.TypeFor[string]()
 	bytesType     = reflect.TypeFor[[]byte]()
 	listType      = reflect.TypeFor[[]any]()
@@ -156,42 +159,6 @@ func (r *rules) held(v any) (*node, unsafe.Pointer) {
 	return r.nodeOf(reflect.TypeOf(v)), data
 }
 
-// root is the way into generated code for the argument of a call, which spares the
-// next call of its type the look-ups.
-type root struct {
-	typeWord   unsafe.Pointer
-	format     *Format
-	extensions *Extensions
-	flags      Flags
-	node       *node // for what the argument's data word points to
-	entry      uintptr
-	words      uintptr // of the node, if it has pointers
-}
-
-// note remembers n if it has been compiled.
-func (r *root) note(typeWord unsafe.Pointer, o *Options, n *node) {
-	if entry := n.Entry(); entry != 0 {
-		*r = root{typeWord, o.Format, o.Extensions, o.Flags, n, entry, 0}
-		if n.Pointers != nil {
-			r.words = n.Bytes / unsafe.Sizeof(entry)
-		}
-	}
-}
-
-// isZero reports whether the value at p, which has pointers and so is made of whole
-// aligned words, is all zero.
-func (r *root) isZero(p unsafe.Pointer) bool {
-	var set uintptr
-	for _, word := range unsafe.Slice((*uintptr)(p), r.words) {
-		set |= word
-	}
-	return set == 0
-}
-
-func (r *root) matches(typeWord unsafe.Pointer, o *Options) bool {
-	return r.typeWord == typeWord && r.format == o.Format && r.flags == o.Flags && r.extensions == o.Extensions
-}
-
 func (n *node) classify() kind {
 	if n.extensions.Index(n.Type.Type) >= 0 {
 		return kindExtension
@@ -234,6 +201,8 @@ func (n *node) suitsCode() bool {
 	switch n.kind {
 	case kindTime:
 		return kernel.TimeLayoutKnown()
+	case kindInterface:
+		return n.flags&decoding == 0
 	case kindSlice, kindArray, kindPointer, kindMap:
 		if size := n.Elem().Size(); size > maxOffset || n.Bytes == 0 || size == 0 && n.kind != kindMap {
 			return false
@@ -276,6 +245,9 @@ func (n *node) resolve() {
 	if n.Kind() == reflect.Struct {
 		in.byName = map[string]*field{}
 		n.format.layOut(n, in)
+		in.otherForm = sync.OnceValue(func() *node {
+			return (&rules{n.format, n.extensions, n.flags ^ StructsAsArrays}).nodeOf(n.Type.Type)
+		})
 		return
 	}
 	in.elem = n.nodeOf(n.Elem())
@@ -291,7 +263,7 @@ func (n *node) resolve() {
 		in.filler = mapio.NewFiller(n.Type)
 	case in.key.kind == kindString:
 		in.lister = mapio.NewLister(n.Type, nil)
-	case in.key.kind == kindInt || in.key.kind == kindUint:
+	case kindBool <= in.key.kind && in.key.kind <= kindFloat:
 		in.lister = mapio.NewLister(n.Type, func(b []byte, k reflect.Value) ([]byte, error) {
 			return n.format.appendHead(b, key{}, in.key.scalarAt(k.Addr().UnsafePointer())), nil
 		})

@@ -95,6 +95,11 @@ func (r *reader) skip() error {
 	c, err := r.enter(it)
 	if err != nil {
 		return err
+	} else if r.trace == nil {
+		if !r.format.sized {
+			c.left = it.items()
+		}
+		return r.skipItems(c)
 	}
 	return r.each(c, func() (err error) {
 		start := r.pos
@@ -104,12 +109,35 @@ func (r *reader) skip() error {
 		if err == nil {
 			err = r.skip()
 		}
-		if err != nil && r.trace != nil {
+		if err != nil {
 			r.trace.path = append(r.trace.path, r.step(isMap, start, index))
 		}
 		index++
 		return err
 	})
+}
+
+// items returns how many items a container has in a format whose keys are items.
+func (h head) items() int64 {
+	switch h.class {
+	case classArray:
+		return int64(h.bits)
+	case classMap:
+		return 2 * int64(h.bits)
+	}
+	return 0
+}
+
+// skipItems checks and consumes the items that are left in c.
+func (r *reader) skipItems(c container) error {
+	for {
+		r.pos, c.left = r.format.passPlain(r.data, r.pos, c)
+		if more, err := r.more(&c); !more {
+			return err
+		} else if err := r.skip(); err != nil {
+			return err
+		}
+	}
 }
 
 // skipAll checks that the rest of the input is one value.
