@@ -4,7 +4,6 @@
 package kspack
 
 import (
-	"bytes"
 	"io"
 
 	"github.com/mach/mach/internal/limit"
@@ -106,7 +105,7 @@ func (c Config) NewDecoder(r io.Reader) *Decoder { return &Decoder{pack.NewDecod
 func (dec *Decoder) Decode(v any) error { return dec.stream.Decode(v) }
 
 // Buffered returns what has been read from the stream and not yet decoded.
-func (dec *Decoder) Buffered() io.Reader { return bytes.NewReader(bytes.Clone(dec.stream.Unread())) }
+func (dec *Decoder) Buffered() io.Reader { return dec.stream.Buffered() }
 
 // InputOffset returns the offset in the stream of the end of the last value.
 func (dec *Decoder) InputOffset() int64 { return dec.stream.Offset() }

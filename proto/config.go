@@ -61,7 +61,7 @@ func (c Config) Unmarshal(data []byte, v any) error {
 	}
 	return protodec.Unmarshal(data, m, protodec.Options{
 		Merge: c.Merge, DiscardUnknown: c.DiscardUnknown, AllowPartial: c.AllowPartial, ShareInput: c.ShareInput,
-		MaxDepth: int32(depthLimit(c.MaxDepth)),
+		MaxDepth: int32(limit.Depth(c.MaxDepth, protoplan.MaxDepth)),
 	})
 }
 
@@ -82,11 +82,4 @@ func checkSize(size uint64, maxSize int) error {
 		return limit.SizeError("proto", maxSize)
 	}
 	return nil
-}
-
-func depthLimit(maxDepth int) int {
-	if maxDepth <= 0 {
-		return protoplan.MaxDepth
-	}
-	return min(maxDepth, protoplan.MaxDepth)
 }

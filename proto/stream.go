@@ -11,9 +11,6 @@ import (
 	"github.com/mach/mach/internal/stream"
 )
 
-// maxEmptyReads is how often in a row a reader may return neither bytes nor an error.
-const maxEmptyReads = 100
-
 // Encoder writes messages, each after its size as a varint, as package protodelim does.
 type Encoder struct {
 	w       io.Writer
@@ -48,10 +45,8 @@ func (e *Encoder) Encode(m Message) error {
 // Decoder reads what an [Encoder] writes. It may read beyond the last message that it
 // has returned.
 type Decoder struct {
-	r      io.Reader
+	in     stream.Source
 	config Config
-	in     stream.Input
-	err    error // of a read, not yet returned
 }
 
 // NewDecoder returns a decoder that reads from r.
@@ -60,7 +55,7 @@ func NewDecoder(r io.Reader) *Decoder { return Config{}.NewDecoder(r) }
 // NewDecoder is like the function [NewDecoder].
 func (c Config) NewDecoder(r io.Reader) *Decoder {
 	c.ShareInput = false
-	return &Decoder{r: r, config: c}
+	return &Decoder{stream.Source{Reader: r}, c}
 }
 
 // Decode reads the next message into m. It returns [io.EOF] at the end of the stream,
@@ -101,20 +96,11 @@ func (d *Decoder) decode(m Message) error {
 
 // fill reads until size bytes are at hand. Memory grows only as bytes arrive.
 func (d *Decoder) fill(size int) error {
-	for empty := 0; len(d.in.Unread()) < size; {
-		held, err := len(d.in.Unread()), d.err
-		d.err = nil
-		switch {
-		case err == io.EOF && held > 0:
+	for len(d.in.Unread()) < size {
+		if err := d.in.ReadMore(math.MaxInt); err == io.EOF && len(d.in.Unread()) > 0 {
 			return fmt.Errorf("proto: %w", io.ErrUnexpectedEOF)
-		case err != nil:
+		} else if err != nil {
 			return err
-		case empty == maxEmptyReads:
-			return io.ErrNoProgress
-		}
-		d.err = d.in.ReadOnce(d.r, math.MaxInt)
-		if empty++; len(d.in.Unread()) > held {
-			empty = 0
 		}
 	}
 	return nil

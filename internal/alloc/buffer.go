@@ -6,8 +6,8 @@ import (
 	"unsafe"
 )
 
-// smallBuffer is the size of the memory that a [Buffer] owns between calls.
-const smallBuffer = 32 << 10
+// SmallBuffer is the size of the memory that a [Buffer] owns between calls.
+const SmallBuffer = 32 << 10
 
 // buffers has a pool for each power of two. A call looks only in the pools
 // that it needs, so the collector soon frees what one huge value left behind.
@@ -56,13 +56,13 @@ func (b *Buffer) Reserve(n int) {
 }
 
 func (b *Buffer) grow(size int) {
-	if b.B == nil && size <= smallBuffer {
-		b.small = make([]byte, 0, smallBuffer)
+	if b.B == nil && size <= SmallBuffer {
+		b.small = make([]byte, 0, SmallBuffer)
 		b.B = b.small
 		return
 	}
 	// Outputs tend to repeat their size, which saves the copies on the way there.
-	large := Borrow(PowerOfTwo(max(size, min(b.last, 64*size), 2*smallBuffer)))
+	large := Borrow(PowerOfTwo(max(size, min(b.last, 64*size), 2*SmallBuffer)))
 	grown := (*large)[:len(b.B)]
 	Copy(grown, b.B)
 	b.giveBack()

@@ -22,3 +22,11 @@ func SizeError(format string, limit int) error {
 func DepthError(format string, limit int, offset int64) error {
 	return fmt.Errorf("%s: %w at offset %d: the limit is %d", format, ErrTooDeep, offset, limit)
 }
+
+// Depth returns the limit on nesting for a setting: zero, or anything past most, means most.
+func Depth(setting, most int) int {
+	if 0 < setting && setting < most {
+		return setting
+	}
+	return most
+}

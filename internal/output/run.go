@@ -24,6 +24,11 @@ const (
 // Aim points Cursor at the end of the output, and Limit at least room beyond it.
 func Aim(m *jit.Machine, out *alloc.Buffer, room int) {
 	out.Reserve(room + 2*Margin)
+	Point(m, out)
+}
+
+// Point is [Aim] for a buffer that is known to have the room.
+func Point(m *jit.Machine, out *alloc.Buffer) {
 	end := alloc.AddressOf(out.B) + uintptr(len(out.B))
 	m.Regs[ir.Cursor] = end
 	m.Regs[ir.Limit] = end + uintptr(min(cap(out.B)-len(out.B)-Margin, stride))

@@ -1,10 +1,7 @@
 package pack
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"math"
 	"reflect"
 	"sync"
 
@@ -12,7 +9,6 @@ import (
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/limit"
 	"github.com/mach/mach/internal/plan"
-	"github.com/mach/mach/internal/stream"
 )
 
 // decoder is the state of one call. Generated code sees it through ir.State.
@@ -102,99 +98,4 @@ func (d *decoder) lookUp(v any, o *Options, place *root) *node {
 		place.note(plan.TypeWord(pointer.Type.Type), o, n, n.decodeEntry(), false)
 	}
 	return n
-}
-
-// Decoder reads values from a stream.
-type Decoder struct {
-	stream.Input
-	r       io.Reader
-	options Options
-	scanner reader
-	readErr error // came with the last bytes that were read
-	err     error // ends the stream
-}
-
-// NewDecoder returns a decoder that reads from r.
-func NewDecoder(r io.Reader, o Options) Decoder {
-	o.Flags &^= ShareInput
-	return Decoder{r: r, options: o}
-}
-
-// Decode reads the next value into the target of the pointer v.
-func (s *Decoder) Decode(v any) error {
-	if s.err != nil {
-		return s.err
-	}
-	size, err := s.measure()
-	if s.scanner.data = nil; err != nil {
-		if err != io.EOF {
-			s.err = s.locate(err)
-		}
-		return err
-	}
-	err = s.locate(Unmarshal(s.Unread()[:size], v, &s.options))
-	s.Consume(size)
-	return err
-}
-
-// locate makes the offset of an error count from the start of the stream.
-func (s *Decoder) locate(err error) error {
-	if fault, ok := err.(*DecodeError); ok {
-		fault.Offset += s.Offset()
-	}
-	return err
-}
-
-// measure reads until the next value is complete, and returns its size. The buffer
-// grows only as bytes arrive, whatever they claim.
-func (s *Decoder) measure() (int, error) {
-	r := &s.scanner
-	*r = reader{format: s.options.Format, data: s.Unread()}
-	for pending := (container{left: 1, end: math.MaxInt}); pending.left > 0; {
-		if r.pos, pending.left = r.format.passPlain(r.data, r.pos, pending); pending.left == 0 {
-			break
-		}
-		it, err := r.peek()
-		switch {
-		case err == nil && it.end <= len(r.data):
-			if pending.left--; !r.format.sized {
-				pending.left += it.items()
-			}
-			r.pos = max(it.next, it.end)
-		case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
-			return 0, explain(err, r.data, &s.options)
-		default:
-			if err := s.fill(); err != nil {
-				return 0, err
-			}
-			r.data = s.Unread()
-		}
-	}
-	return r.pos, nil
-}
-
-// fill reads more of a value that is not complete.
-func (s *Decoder) fill() error {
-	const maxEmptyReads = 100
-	held, room := len(s.Unread()), math.MaxInt
-	if s.options.MaxSize > 0 {
-		if room = s.options.MaxSize - held; room <= 0 {
-			return limit.SizeError(s.options.Format.name, s.options.MaxSize)
-		}
-	}
-	for tries := 0; s.readErr == nil; tries++ {
-		if tries == maxEmptyReads {
-			return io.ErrNoProgress
-		}
-		if s.readErr = s.ReadOnce(s.r, room); len(s.Unread()) > held {
-			return nil
-		}
-	}
-	err := s.readErr
-	if s.readErr = nil; held == 0 {
-		s.Consume(0) // gives the buffer back
-	} else if err == io.EOF {
-		return explain(cutShort(s.Unread()), s.Unread(), &s.options)
-	}
-	return err
 }

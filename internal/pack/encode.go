@@ -2,9 +2,7 @@ package pack
 
 import (
 	"fmt"
-	"io"
 	"math"
-	"runtime"
 	"sync"
 	"unsafe"
 
@@ -29,7 +27,7 @@ type encoder struct {
 
 	rules
 	out       alloc.Buffer
-	stream    *Encoder // if the output may leave in pieces
+	stream    *Encoder // where the output goes, if not to the caller
 	registry  *Extensions
 	sorted    bool
 	generated bool
@@ -50,43 +48,53 @@ type encoder struct {
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 // Append appends the item for v to dst. On an error it returns dst unchanged.
-func Append(dst []byte, v any, o *Options) ([]byte, error) {
-	e := encoders.Get().(*encoder)
-	typeWord, _ := plan.Unpack(v)
-	if dst == nil {
-		e.out.Expect(typeWord)
-	}
-	err := e.encode(v, o)
-	if err == nil && dst == nil {
-		dst = e.out.Take(typeWord)
-	} else if err == nil {
-		dst = e.out.AppendTo(dst)
-	}
-	e.out.Reset()
-	encoders.Put(e)
-	return dst, err
-}
+func Append(dst []byte, v any, o *Options) ([]byte, error) { return write(dst, v, o, nil) }
 
-// encode goes straight into generated code if an earlier call had the same type and
-// rules, and sets the engine up only if that code exits.
-func (e *encoder) encode(v any, o *Options) (err error) {
+// write is Append, or writes to a stream if there is one. It goes straight into generated
+// code if an earlier call had the same type and rules, and sets the engine up only if that
+// code exits. It is one function because a small value feels each call.
+func write(dst []byte, v any, o *Options, to *Encoder) (_ []byte, err error) {
+	e := encoders.Get().(*encoder)
 	typeWord, p := plan.Unpack(v)
 	r := e.roots.place(typeWord)
-	if p == nil || !r.matches(typeWord, o) || !jit.Enabled() {
-		return e.encodeUnseen(v, o, r)
+	if e.stream = to; dst == nil && to == nil {
+		e.out.Expect(typeWord)
 	}
-	base := p
-	if r.inWord {
-		e.word, base = p, unsafe.Pointer(&e.word) // finish clears it
+	if p == nil || !r.matches(typeWord, o) || !jit.Enabled() || cap(e.out.B) < 2*output.Margin {
+		err = e.encodeUnseen(v, o, r)
+	} else {
+		e.keySize, e.word = 0, p
+		if r.inWord {
+			p = unsafe.Pointer(&e.word)
+		}
+		e.Begin(0, p, 0)
+		e.point()
+		s := (*writeSite)(e.Run(r.entry))
+		if output.Collect(&e.Machine, &e.out); s != nil {
+			e.begin(e.word, o)
+			err = e.finish(e.serve(s))
+		}
+		e.word = nil
 	}
-	e.keySize = 0
-	e.Begin(0, base, 0)
-	if s := e.step(r.entry); s != nil || r.inWord {
-		e.begin(p, o)
-		err = e.finish(e.serve(s))
+	switch text := e.out.B; {
+	case err != nil:
+	case to != nil:
+		err = e.flush()
+	case dst != nil:
+		dst = e.out.AppendTo(dst)
+	case len(text) > output.Margin:
+		dst = e.out.Take(typeWord)
+	default:
+		clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
+		copy(clone, text)
+		dst = clone
 	}
-	runtime.KeepAlive(p)
-	return err
+	if e.stream = nil; cap(e.out.B) > alloc.SmallBuffer {
+		e.out.Reset()
+	}
+	e.out.B = e.out.B[:0]
+	encoders.Put(e)
+	return dst, err
 }
 
 // encodeUnseen encodes v by way of the engine, and notes its root in r.
@@ -123,57 +131,17 @@ func (e *encoder) finish(err error) error {
 	return nil
 }
 
-func (e *encoder) due() bool { return e.stream != nil && len(e.out.B) >= piece }
+func (e *encoder) due() bool { return e.inPieces() && len(e.out.B) >= piece }
+
+// inPieces reports whether output may leave before the value is complete.
+func (e *encoder) inPieces() bool { return e.stream != nil && !e.format.sized }
 
 // flush hands the output so far to the stream.
 func (e *encoder) flush() error {
+	if len(e.out.B) == 0 {
+		return nil
+	}
 	err := e.stream.write(e.out.B)
 	e.out.B = e.out.B[:0]
-	return err
-}
-
-// Encoder writes values to a stream.
-type Encoder struct {
-	w       io.Writer
-	options Options
-	midway  bool  // part of a value has been written
-	err     error // ends the stream
-}
-
-// NewEncoder returns an encoder that writes to w.
-func NewEncoder(w io.Writer, o Options) Encoder { return Encoder{w: w, options: o} }
-
-// Encode writes the item for v.
-func (s *Encoder) Encode(v any) error {
-	if s.midway && s.err == nil {
-		s.err = fmt.Errorf("%s: a panic left the previous value unfinished", s.options.Format.name)
-	}
-	if s.err != nil {
-		return s.err
-	}
-	e := encoders.Get().(*encoder)
-	if !s.options.Format.sized {
-		e.stream = s
-	}
-	err := e.encode(v, &s.options)
-	if err == nil && len(e.out.B) > 0 {
-		err = s.write(e.out.B)
-	}
-	e.stream = nil
-	e.out.Reset()
-	encoders.Put(e)
-	if err != nil && s.midway {
-		s.err = err
-	}
-	s.midway = false
-	return err
-}
-
-func (s *Encoder) write(b []byte) error {
-	s.midway = true
-	n, err := s.w.Write(b)
-	if err == nil && n < len(b) {
-		return io.ErrShortWrite
-	}
 	return err
 }

@@ -46,11 +46,17 @@ func (e *encoder) run(n *node, p unsafe.Pointer, k key) error {
 
 // step runs generated code up to its next exit, which is nil at the end of its value.
 func (e *encoder) step(pc uintptr) *writeSite {
-	output.Aim(&e.Machine, &e.out, 0)
-	e.origin = alloc.AddressOf(e.out.B)
+	e.out.Reserve(2 * output.Margin)
+	e.point()
 	s := (*writeSite)(e.Run(pc))
 	output.Collect(&e.Machine, &e.out)
 	return s
+}
+
+// point aims generated code at the end of the output, which has room for two margins.
+func (e *encoder) point() {
+	output.Point(&e.Machine, &e.out)
+	e.origin = alloc.AddressOf(e.out.B)
 }
 
 // serve serves exits, starting with s, until the code is at the end of its value.

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/output"
 	"github.com/mach/mach/internal/testkit"
 )
@@ -29,9 +30,8 @@ func TestOutputsAroundTheEndOfASmallBuffer(t *testing.T) {
 				}
 			}
 		}
-		const smallOutput = 32 << 10 // what a buffer keeps between calls
-		const limit = smallOutput - output.Margin
-		for _, edge := range []int{limit, smallOutput} {
+		const limit = alloc.SmallBuffer - output.Margin
+		for _, edge := range []int{limit, alloc.SmallBuffer} {
 			for size := edge - 80; size < edge+8; size++ {
 				check(&record{strings.Repeat("x", size), []int64{1 << 40, -1}})
 				check(&record{Text: "small"})

@@ -56,20 +56,3 @@ func (it *item) mismatch(t reflect.Type) error {
 func (it *item) unknownCode(data []byte) error {
 	return it.faultf("unknown type code 0x%02x", data[it.start])
 }
-
-// conflict says why e cannot join the others.
-func (e Extension) conflict(byCode map[int8]Extension, byType map[reflect.Type]Extension) error {
-	switch {
-	case e.Type == nil:
-		return errors.New("msgpack: an extension was not made by Extend")
-	case e.Code < 0:
-		return fmt.Errorf("msgpack: extension code %d of %v is reserved", e.Code, e.Type)
-	case e.Type.Kind() == reflect.Pointer || e.Type.Kind() == reflect.Interface:
-		return fmt.Errorf("msgpack: extension type %v is a pointer or an interface", e.Type)
-	case byCode[e.Code].Type != nil:
-		return fmt.Errorf("msgpack: %v and %v both have extension code %d", byCode[e.Code].Type, e.Type, e.Code)
-	case byType[e.Type].Type != nil:
-		return fmt.Errorf("msgpack: %v has two extensions", e.Type)
-	}
-	return nil
-}

@@ -9,10 +9,9 @@ import (
 	"reflect"
 	"sync"
 	"time"
-	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
-	"github.com/mach/mach/internal/plan"
+	"github.com/mach/mach/internal/limit"
 )
 
 // MaxDepth bounds the nesting of every value.
@@ -160,49 +159,7 @@ type Options struct {
 	RejectUnknown     bool
 }
 
-func (o *Options) depthLimit() int {
-	if uint(o.MaxDepth-1) < MaxDepth {
-		return o.MaxDepth
-	}
-	return MaxDepth
-}
-
-// Extension converts between a Go type and the data of a MessagePack extension.
-type Extension struct {
-	Code   int8
-	Type   reflect.Type
-	Encode func(p unsafe.Pointer) ([]byte, error)
-	Decode func(data []byte, p unsafe.Pointer) error
-}
-
-// Extensions is a set of extensions whose codes and types all differ.
-type Extensions struct {
-	types  *plan.TypeSet
-	byType []Extension // in the order of types
-	byCode map[int8]Extension
-}
-
-// NewExtensions returns the set of the given extensions.
-func NewExtensions(list []Extension) (*Extensions, error) {
-	x, byType := &Extensions{byCode: map[int8]Extension{}}, map[reflect.Type]Extension{}
-	for _, e := range list {
-		if err := e.conflict(x.byCode, byType); err != nil {
-			return nil, err
-		}
-		x.byCode[e.Code], byType[e.Type] = e, e
-	}
-	x.types, x.byType = plan.Tabulate(byType)
-	return x, nil
-}
-
-func (x *Extensions) typeSet() *plan.TypeSet {
-	if x == nil {
-		return nil
-	}
-	return x.types
-}
-
-func (x *Extensions) of(n *node) *Extension { return &x.byType[x.types.Index(n.Type.Type)] }
+func (o *Options) depthLimit() int { return limit.Depth(o.MaxDepth, MaxDepth) }
 
 // kernels are the routines that all units of a format share.
 type kernels struct {

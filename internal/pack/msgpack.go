@@ -1,7 +1,6 @@
 package pack
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
 	"reflect"
@@ -240,33 +239,4 @@ func extensionTime(code int8, data []byte) (t time.Time, ok bool) {
 		return t, false
 	}
 	return time.Unix(int64(seconds), int64(nanos)).UTC(), nanos < 1e9
-}
-
-// RawExtension is a MessagePack extension whose code has no Go type.
-type RawExtension struct {
-	Code int8
-	Data []byte
-}
-
-// MarshalMsgpack returns the extension with its header.
-func (x RawExtension) MarshalMsgpack() ([]byte, error) {
-	h := head{class: classExtension, extension: x.Code, bits: uint64(len(x.Data))}
-	if err := h.checkLength(); err != nil {
-		return nil, err
-	}
-	return append(msgpack{}.appendHead(make([]byte, 0, headRoom+len(x.Data)), key{}, h), x.Data...), nil
-}
-
-// UnmarshalMsgpack sets x to a copy of the extension in data.
-func (x *RawExtension) UnmarshalMsgpack(data []byte) error {
-	r := reader{format: MessagePack, data: data}
-	it, err := r.peek()
-	if err == nil && it.class != classExtension {
-		err = it.mismatch(reflect.TypeOf(*x))
-	}
-	if err != nil {
-		return err.(*DecodeError).Err // the caller knows the place
-	}
-	*x = RawExtension{it.extension, bytes.Clone(r.content(it))}
-	return nil
 }

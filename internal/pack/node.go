@@ -263,9 +263,12 @@ func (n *node) resolve() {
 		in.filler = mapio.NewFiller(n.Type)
 	case in.key.kind == kindString:
 		in.lister = mapio.NewLister(n.Type, nil)
-	case kindBool <= in.key.kind && in.key.kind <= kindFloat:
+	case kindBool <= in.key.kind && in.key.kind <= kindFloat: // only MessagePack has such keys
 		in.lister = mapio.NewLister(n.Type, func(b []byte, k reflect.Value) ([]byte, error) {
-			return n.format.appendHead(b, key{}, in.key.scalarAt(k.Addr().UnsafePointer())), nil
+			if k.CanInt() {
+				return msgpack{}.appendHead(b, key{}, head{class: classInt, bits: uint64(k.Int())}), nil
+			}
+			return msgpack{}.appendHead(b, key{}, in.key.scalarAt(k.Addr().UnsafePointer())), nil
 		})
 	}
 }

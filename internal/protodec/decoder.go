@@ -39,18 +39,12 @@ func (o Options) official() proto.UnmarshalOptions {
 
 // machine is the state of one call. Generated code sees it through ir.State.
 type machine struct {
-	jit.Machine
+	shortMachine
 	arena alloc.Arena
 	Options
 
 	// data is the input, or a copy of it if reading past its end could fault.
 	data []byte
-	// shift leads from an address in data to the same byte of what strings may share.
-	shift uintptr
-	// pause is where Cursor has gone far enough for an exit.
-	pause uintptr
-	// start is where the tag or the packed list that Go is to read begins.
-	start uintptr
 	// unsure is set if a required field may be missing.
 	unsure bool
 }
@@ -89,9 +83,30 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 	if message == nil || !jit.Enabled() || o.Merge && !message.IsBlank(p) {
 		return false
 	}
-	d := machines.Get().(*machine)
 	// Go clears the root's pointers, so generated code overwrites only what it stored itself.
 	message.Resetter.On(p).Reset()
+	if pc := message.ShortDecoder.Entry(); pc != 0 && 0 < len(data) && len(data) <= shortInput && !endsNearPage(data) {
+		if decodeShort(pc, data, message, p, o.ShareInput) {
+			return true
+		}
+		message.Resetter.On(p).Reset()
+	}
+	ok, complete := run(data, message, p, o)
+	if ok = ok && (complete || proto.CheckInitialized(m) == nil); !ok && o.Merge {
+		message.Resetter.On(p).Reset()
+	}
+	return ok
+}
+
+// endsNearPage reports whether reading past the end of data could fault.
+func endsNearPage(data []byte) bool {
+	return (alloc.AddressOf(data)+uintptr(len(data))-1)%kernel.PageSize >= kernel.PageSize-kernel.Reach
+}
+
+// run decodes into the struct at p, which has just been reset, on a pooled machine. Unless
+// complete is set, a required field may be missing.
+func run(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options) (ok, complete bool) {
+	d := machines.Get().(*machine)
 	d.Options, d.data, d.shift, d.unsure = o, data, 0, false
 	d.arena.Begin(len(data))
 	d.arena.Keep(p)
@@ -108,7 +123,7 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 		d.ShareInput, d.shift = true, alloc.AddressOf(own)-alloc.AddressOf(data)
 	}
 	var padded *[]byte
-	if (alloc.AddressOf(data)+uintptr(len(data))-1)%kernel.PageSize >= kernel.PageSize-kernel.Reach {
+	if endsNearPage(data) {
 		padded = d.pad()
 	}
 
@@ -116,8 +131,7 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 	if pc == 0 {
 		pc = entry(message, d.ShareInput)
 	}
-	ok := pc != 0
-	if ok {
+	if ok = pc != 0; ok {
 		// A frame's Depth is how many levels of messages may still be opened, its own included.
 		d.Begin(0, p, uintptr(o.MaxDepth))
 		start := alloc.AddressOf(d.data)
@@ -125,7 +139,7 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 		s := (*site)(d.Run(pc))
 		ok = s == nil || d.serve(s)
 	}
-	complete := !d.unsure || o.AllowPartial
+	complete = !d.unsure || o.AllowPartial
 
 	d.arena.Release()
 	if !ok {
@@ -137,10 +151,7 @@ func Generated(data []byte, m proto.Message, o Options) bool {
 	d.Trim()
 	d.data = nil
 	machines.Put(d)
-	if ok = ok && (complete || proto.CheckInitialized(m) == nil); !ok && o.Merge {
-		message.Resetter.On(p).Reset()
-	}
-	return ok
+	return ok, complete
 }
 
 // pad moves the input to borrowed memory, in which [kernel.Reach] bytes after it can be read.

@@ -35,6 +35,9 @@ func entry(m *protoplan.Message, share bool) uintptr {
 	if pc := u.Entry(); pc != 0 || !kernelsReady() {
 		return pc
 	}
+	if m.Flat && !m.HasBoxes {
+		compileShort(m)
+	}
 	return u.Compile("proto decode "+m.Struct.String(), func(je *jit.Emitter) {
 		e := &emitter{Emitter: je, memory: alloc.Access{Offset: arenaOffset}, share: share}
 		e.unit(m)
@@ -51,6 +54,8 @@ type emitter struct {
 	share   bool
 	depth   int // of the current message, within the unit
 	decline Label
+	// short is set for a [shortMachine], whose code declines instead of any exit.
+	short bool
 }
 
 // unit takes in A the tag that ends its group, or 0 if it ends at Limit.
@@ -75,6 +80,9 @@ func (e *emitter) newSite(serve service, s site, resume Label) (*site, Imm) {
 
 // exit returns cold code that leaves for serve and goes on at resume.
 func (e *emitter) exit(serve service, s site, resume Label) Label {
+	if e.short {
+		return e.decline
+	}
 	_, address := e.newSite(serve, s, resume)
 	return e.Cold(func() { e.Exit(address) })
 }

@@ -43,6 +43,8 @@ type Message struct {
 	// HasText is set if it has strings or bytes of its own, and HasBoxedScalars if it
 	// has pointers to scalars.
 	HasText, HasBoxedScalars bool
+	// HasBoxes is set if any of its fields has a Box.
+	HasBoxes bool
 	// Flat is set if it has few fields, and each is one optional scalar or text.
 	Flat bool
 	// Texts has the offsets of the strings and bytes that lie in the struct itself.
@@ -50,7 +52,7 @@ type Message struct {
 	// Resetter is its generated Reset method.
 	Resetter plan.Method[interface{ Reset() }]
 
-	Encoder, ShortEncoder, Measurer, ShortMeasurer, Decoder, SharingDecoder jit.Unit
+	Encoder, ShortEncoder, Measurer, ShortMeasurer, Decoder, SharingDecoder, ShortDecoder jit.Unit
 
 	lowNumbers uint64           // a bit for each number below 64 that it declares
 	highest    protowire.Number // that it declares
@@ -175,6 +177,7 @@ func (m *Message) layOut() bool {
 		if f.IsText() && f.Box == nil && f.Shape != List {
 			m.Texts = append(m.Texts, f.Offset)
 		}
+		m.HasBoxes = m.HasBoxes || f.Box != nil
 		m.HasText = m.HasText || f.IsText()
 		m.HasBoxedScalars = m.HasBoxedScalars || f.Boxed && IsScalar(f.Kind)
 	}

@@ -1,0 +1,129 @@
+package pack
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/mach/mach/internal/limit"
+	"github.com/mach/mach/internal/stream"
+)
+
+// Encoder writes values to a stream.
+type Encoder struct {
+	w       io.Writer
+	options Options
+	midway  bool  // part of a value has been written
+	err     error // ends the stream
+}
+
+// NewEncoder returns an encoder that writes to w.
+func NewEncoder(w io.Writer, o Options) Encoder { return Encoder{w: w, options: o} }
+
+// Encode writes the item for v.
+func (s *Encoder) Encode(v any) error {
+	if s.midway && s.err == nil {
+		s.err = fmt.Errorf("%s: a panic left the previous value unfinished", s.options.Format.name)
+	}
+	if s.err != nil {
+		return s.err
+	}
+	_, err := write(nil, v, &s.options, s)
+	if err != nil && s.midway {
+		s.err = err
+	}
+	s.midway = false
+	return err
+}
+
+func (s *Encoder) write(b []byte) error {
+	s.midway = true
+	n, err := s.w.Write(b)
+	if err == nil && n < len(b) {
+		return io.ErrShortWrite
+	}
+	return err
+}
+
+// Decoder reads values from a stream.
+type Decoder struct {
+	stream.Source
+	options Options
+	item    item  // the last one measured
+	err     error // ends the stream
+}
+
+// NewDecoder returns a decoder that reads from r.
+func NewDecoder(r io.Reader, o Options) Decoder {
+	o.Flags &^= ShareInput
+	return Decoder{Source: stream.Source{Reader: r}, options: o}
+}
+
+// Decode reads the next value into the target of the pointer v.
+func (s *Decoder) Decode(v any) error {
+	if s.err != nil {
+		return s.err
+	}
+	size, err := s.measure()
+	if err != nil {
+		if err != io.EOF {
+			s.err = s.locate(err)
+		}
+		return err
+	}
+	err = s.locate(Unmarshal(s.Unread()[:size], v, &s.options))
+	s.Consume(size)
+	return err
+}
+
+// locate makes the offset of an error count from the start of the stream.
+func (s *Decoder) locate(err error) error {
+	if fault, ok := err.(*DecodeError); ok {
+		fault.Offset += s.Offset()
+	}
+	return err
+}
+
+// measure reads until the next value is complete, and returns its size. The buffer
+// grows only as bytes arrive, whatever they claim.
+func (s *Decoder) measure() (int, error) {
+	f, pos := s.options.Format, 0
+	for pending := (container{left: 1, end: math.MaxInt}); ; {
+		data := s.Unread()
+		if pos, pending.left = f.passPlain(data, pos, pending); pending.left == 0 {
+			return pos, nil
+		}
+		if pos < len(data) {
+			it := &s.item
+			*it = item{start: pos}
+			if err := f.parse(data, it); err == nil && it.end <= len(data) {
+				if pending.left--; !f.sized {
+					pending.left += it.items()
+				}
+				pos = max(it.next, it.end)
+				continue
+			} else if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+				return 0, explain(err, data, &s.options)
+			}
+		}
+		if err := s.fill(); err != nil {
+			return 0, err
+		}
+	}
+}
+
+// fill reads more of a value that is not complete.
+func (s *Decoder) fill() error {
+	held, room := len(s.Unread()), math.MaxInt
+	if s.options.MaxSize > 0 {
+		if room = s.options.MaxSize - held; room <= 0 {
+			return limit.SizeError(s.options.Format.name, s.options.MaxSize)
+		}
+	}
+	err := s.ReadMore(room)
+	if err == io.EOF && held > 0 {
+		return explain(cutShort(s.Unread()), s.Unread(), &s.options)
+	}
+	return err
+}

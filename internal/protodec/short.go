@@ -1,0 +1,62 @@
+package protodec
+
+import (
+	"runtime"
+	"unsafe"
+
+	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/protoplan"
+)
+
+// A message whose values all lie in its struct needs no nesting stack, and no memory but
+// one copy of a short input for its texts. It is then read on the goroutine's stack, which
+// costs less than a pooled machine.
+
+// shortMachine is the state of such a call, and the first part of every other.
+type shortMachine struct {
+	jit.Machine
+	// shift leads from an address in the input to the same byte of what strings may share.
+	shift uintptr
+	// pause is where Cursor has gone far enough for an exit.
+	pause uintptr
+	// start is where the tag or the packed list that Go is to read begins.
+	start uintptr
+}
+
+// compileShort builds m's ShortDecoder, which shares text. It leaves 1 in A, or 0 if it
+// gives up. It is never resumed, so the stack may move.
+func compileShort(m *protoplan.Message) {
+	m.ShortDecoder.Compile("proto decode "+m.Struct.String()+", short", func(je *jit.Emitter) {
+		e := &emitter{Emitter: je, share: true, short: true}
+		finish := func(result Imm) {
+			e.Mov(A, result)
+			e.Exit(Imm(0))
+		}
+		e.decline = e.Cold(func() { finish(0) })
+		e.message(m, Imm(0))
+		finish(1)
+	})
+}
+
+// decodeShort runs the ShortDecoder at pc on the struct at p, which has just been reset,
+// and reports whether it read all of data. That must not be empty or end near a page's end.
+func decodeShort(pc uintptr, data []byte, m *protoplan.Message, p unsafe.Pointer, share bool) bool {
+	text := data
+	if m.HasText && !share {
+		text = make([]byte, len(data))
+		copy(text, data)
+	}
+	// The keep list is the pointer of the unknown fields, whose length stays zero.
+	kept := (*unsafe.Pointer)(unsafe.Add(p, m.Unknown))
+	*kept = unsafe.Pointer(&text[0])
+	var d shortMachine
+	start := alloc.AddressOf(data) // in the heap, like p, since both escape
+	d.Regs[Base], d.Regs[Cursor], d.Regs[Limit] = uintptr(p), start, start+uintptr(len(data))
+	d.shift, d.pause = alloc.AddressOf(text)-start, start+stride
+	d.RunLeaf(pc)
+	*kept = nil
+	runtime.KeepAlive(data)
+	return d.Regs[A] != 0
+}
