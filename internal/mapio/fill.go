@@ -19,21 +19,27 @@ type entry[K, V any] struct {
 type native struct {
 	mapType reflect.Type
 	fill    func(m, entries unsafe.Pointer, n, room int) int
-	list    func(m unsafe.Pointer, l *Listing)
+	list    func(m unsafe.Pointer, l *Listing) error
 	lookUp  func(m unsafe.Pointer, keys []string, l *Listing) bool
 	size    func(m unsafe.Pointer) int
 	clear   func(entries *plan.Slice)
 }
 
 func nativeFor[V any]() native {
-	return native{reflect.TypeFor[map[string]V](), fillNative[V], listNative[V], lookUpNative[V], sizeNative[V], clearNative[V]}
+	return native{reflect.TypeFor[map[string]V](), fillNative[string, V], listNative[V], lookUpNative[V], sizeNative[string, V], clearNative[V]}
+}
+
+// keyedBy is nativeFor for keys that must be spelt.
+func keyedBy[K comparable, V any]() native {
+	return native{reflect.TypeFor[map[K]V](), fillNative[K, V], listSpelt[K, V], nil, sizeNative[K, V], clearNative[V]}
 }
 
 var natives = [...]native{
 	nativeFor[any](), nativeFor[string](), nativeFor[int](), nativeFor[int64](), nativeFor[uint64](),
 	nativeFor[float64](), nativeFor[bool](), nativeFor[[]string](), nativeFor[[]byte](), nativeFor[[]any](),
 	nativeFor[map[string]string](), nativeFor[map[string]any](), nativeFor[struct{}](), nativeFor[int32](),
-	nativeFor[json.RawMessage](),
+	nativeFor[json.RawMessage](), nativeFor[float32](), nativeFor[uint32](),
+	keyedBy[int, string](), keyedBy[int, int](), keyedBy[int, bool](), keyedBy[int64, string](),
 }
 
 // nativeOf returns the code for t, whose functions are nil if there is none. A
@@ -100,13 +106,13 @@ func (f *Filler) fill(m, entries unsafe.Pointer, n, room int) int {
 	return target.Len()
 }
 
-func fillNative[V any](m, entries unsafe.Pointer, n, room int) int {
-	target := *(*map[string]V)(m)
+func fillNative[K comparable, V any](m, entries unsafe.Pointer, n, room int) int {
+	target := *(*map[K]V)(m)
 	if target == nil {
-		target = make(map[string]V, room)
-		*(*map[string]V)(m) = target
+		target = make(map[K]V, room)
+		*(*map[K]V)(m) = target
 	}
-	for _, e := range unsafe.Slice((*entry[string, V])(entries), n) {
+	for _, e := range unsafe.Slice((*entry[K, V])(entries), n) {
 		target[e.Key] = e.Value
 	}
 	return len(target)

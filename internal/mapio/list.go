@@ -90,11 +90,14 @@ func (ls *Lister) Empty() *Listing {
 func (l *Listing) Of(ls *Lister) bool { return l.lister == ls }
 
 // Relist replaces the listing's entries by those of another map of its type.
-func (l *Listing) Relist(m unsafe.Pointer, sorted bool) error {
+func (l *Listing) Relist(m unsafe.Pointer, sorted bool) (err error) {
 	ls := l.lister
 	if l.forget(); ls.native.list != nil {
-		ls.native.list(m, l)
-	} else if err := l.listByReflection(ls.mapType.ValueAt(m)); err != nil {
+		err = ls.native.list(m, l)
+	} else {
+		err = l.listByReflection(ls.mapType.ValueAt(m))
+	}
+	if err != nil {
 		return err
 	}
 	if l.numberEntries(); sorted && len(l.Order) > 1 {
@@ -125,11 +128,11 @@ func roomFor[V any](l *Listing, n int) []entry[string, V] {
 	return *entries
 }
 
-func listNative[V any](m unsafe.Pointer, l *Listing) {
+func listNative[V any](m unsafe.Pointer, l *Listing) error {
 	source := *(*map[string]V)(m)
 	list, i := roomFor[V](l, len(source)), 0
 	if len(list) == 0 {
-		return
+		return nil
 	}
 	for key, value := range source {
 		list[i] = entry[string, V]{key, value}
@@ -137,6 +140,34 @@ func listNative[V any](m unsafe.Pointer, l *Listing) {
 			break // which spares the search for another
 		}
 	}
+	return nil
+}
+
+func listSpelt[K comparable, V any](m unsafe.Pointer, l *Listing) (err error) {
+	source, current := *(*map[K]V)(m), (*K)(l.key.Addr().UnsafePointer())
+	list, i := roomFor[V](l, len(source)), 0
+	for key, value := range source {
+		if i == len(list) { // a speller has added to the map
+			break
+		}
+		*current, list[i].Value = key, value
+		if list[i].Key, err = l.spellKey(); err != nil {
+			return err
+		}
+		i++
+	}
+	l.stale, l.entries.Len = max(l.stale, len(list)), i
+	return nil
+}
+
+// spellKey returns the text of l.key. Earlier keys stay intact, since text is only
+// appended to until Release.
+func (l *Listing) spellKey() (_ string, err error) {
+	start := len(l.text)
+	if l.text, err = l.lister.spell(l.text, l.key); err != nil {
+		return "", err
+	}
+	return alloc.AsString(l.text[start:]), nil
 }
 
 func (l *Listing) listByReflection(m reflect.Value) (err error) {
@@ -151,14 +182,9 @@ func (l *Listing) listByReflection(m reflect.Value) (err error) {
 		l.key.SetIterKey(&l.iter)
 		if ls.spell == nil {
 			*key = l.key.String()
-			continue
-		}
-		// Earlier keys stay intact, since text is only appended to until Release.
-		start := len(l.text)
-		if l.text, err = ls.spell(l.text, l.key); err != nil {
+		} else if *key, err = l.spellKey(); err != nil {
 			return err
 		}
-		*key = alloc.AsString(l.text[start:])
 	}
 	l.iter.Reset(reflect.Value{})
 	l.key.SetZero()

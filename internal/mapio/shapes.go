@@ -76,4 +76,4 @@ func lookUpNative[V any](m unsafe.Pointer, keys []string, l *Listing) bool {
 	return true
 }
 
-func sizeNative[V any](m unsafe.Pointer) int { return len(*(*map[string]V)(m)) }
+func sizeNative[K comparable, V any](m unsafe.Pointer) int { return len(*(*map[K]V)(m)) }
