@@ -33,7 +33,7 @@ func (s *scanner) fields(v place, c valueCode) {
 		return
 	}
 	fields := slices.DeleteFunc(slices.Clone(in.fields), func(f *field) bool {
-		return len(f.Hops) > 0 || len(f.Name) > maxGuessed || in.byName[f.Name] != f
+		return farAway(f) || len(f.Name) > maxGuessed || in.byName[f.Name] != f
 	})
 	guessed := map[*field]bool{}
 	for _, field := range fields {
@@ -72,7 +72,11 @@ func (s *scanner) fields(v place, c valueCode) {
 		}
 		s.format.takeKey(s.Builder, field.Name, miss)
 		s.Resolve(&table.add(field.Name, i).code, s.Here())
-		s.value(place{field.node, v.offset + field.Offset, s.format.keySize(field.Name)})
+		if keySize := s.format.keySize(field.Name); len(field.Hops) == 0 {
+			s.value(place{field.node, v.offset + field.Offset, keySize})
+		} else {
+			s.promoted(v, field, keySize)
+		}
 		s.Bind(following)
 	}
 	s.unlessClosed(f, len(fields), leaveAt(len(fields)))
@@ -81,6 +85,23 @@ func (s *scanner) fields(v place, c valueCode) {
 		s.addLeft(f, A)
 		s.anyMember(v, f, table, c.done)
 	})
+}
+
+// promoted reads a field behind embedded pointers. Go has not kept their targets, so the code
+// takes only values that run no user code and overwrite no pointer.
+func (s *scanner) promoted(v place, f *field, keySize int) {
+	done := s.Label()
+	byGo := s.exit((*decoder).servePromoted, readSite{place: v, field: f}, done, done)
+	if !f.node.compiles || f.node.kind > kindBytes || s.FreeSlots() == 0 {
+		s.Jump(byGo)
+	} else {
+		m := locate(s.Builder, v.word(0), f, byGo)
+		if f.node.Pointers != nil {
+			s.If(m, NE, Imm(0), byGo)
+		}
+		s.within(func() { s.value(place{f.node, uintptr(m.Disp), keySize}) })
+	}
+	s.Bind(done)
 }
 
 // unlessClosed goes to open unless the container ends at Cursor, after the field

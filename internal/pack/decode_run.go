@@ -75,6 +75,7 @@ type readSite struct {
 	// and returns the address to go on at.
 	serve func(d *decoder, x readExit) (uintptr, error)
 	place
+	field *field
 	class *alloc.Class
 	slot  int // the first of the container's
 	depth int // within the unit
@@ -232,6 +233,15 @@ func (d *decoder) serveMember(x readExit) (pc uintptr, err error) {
 	return pc, err
 }
 
+// servePromoted has the engine decode the value of a field behind an embedded pointer.
+func (d *decoder) servePromoted(x readExit) (uintptr, error) {
+	if _, err := d.peek(); err != nil { // the key may have been matched with bytes of the margin
+		return 0, err
+	}
+	d.declined++
+	return x.Next, d.engine(x, x.base, func() error { return d.field(x.field, x.target()) })
+}
+
 // serveElements has the engine finish a slice or an array.
 func (d *decoder) serveElements(x readExit) (uintptr, error) {
 	if d.nearLimit() {
@@ -284,14 +294,19 @@ func (d *decoder) serveEntries(x readExit) (uintptr, error) {
 	}
 	x.in().filler.Fill(p, entries, r.Len(x.class))
 	d.arena.Recycle(x.class, slot, r)
+	d.arena.Keep(*(*unsafe.Pointer)(p))
+	if c.left == 0 && (!d.format.sized || d.pos == c.end) {
+		d.Regs[ir.Base] = outer
+		return x.Next, nil
+	}
 	err := d.engine(x, outer, func() (err error) {
 		if !x.inAny {
 			return d.entries(x.node, p, c)
 		}
 		holder := (*any)(unsafe.Add(p, -int(unsafe.Offsetof(plan.Interface{}.Data))))
 		*holder, err = d.untypedEntries(&x.rules, *(*map[string]any)(p), c)
+		d.arena.Keep(*(*unsafe.Pointer)(p)) // it may be another map now
 		return err
 	})
-	d.arena.Keep(*(*unsafe.Pointer)(p))
 	return x.Next, err
 }

@@ -3,6 +3,7 @@ package pack
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -57,29 +58,34 @@ func write(dst []byte, v any, o *Options, to *Encoder) (_ []byte, err error) {
 	e := encoders.Get().(*encoder)
 	typeWord, p := plan.Unpack(v)
 	r := e.roots.place(typeWord)
-	if e.stream = to; dst == nil && to == nil {
+	if to != nil {
+		e.stream = to
+	} else if dst == nil {
 		e.out.Expect(typeWord)
 	}
 	if p == nil || !r.matches(typeWord, o) || !jit.Enabled() || cap(e.out.B) < 2*output.Margin {
 		err = e.encodeUnseen(v, o, r)
 	} else {
-		e.keySize, e.word = 0, p
-		if r.inWord {
-			p = unsafe.Pointer(&e.word)
+		base := p
+		if e.keySize = 0; r.inWord {
+			e.word, base = p, unsafe.Pointer(&e.word)
 		}
-		e.Begin(0, p, 0)
+		e.Begin(0, base, 0)
 		e.point()
 		s := (*writeSite)(e.Run(r.entry))
-		if output.Collect(&e.Machine, &e.out); s != nil {
-			e.begin(e.word, o)
+		if output.Collect(&e.Machine, &e.out); s != nil || r.inWord {
+			e.begin(p, o)
 			err = e.finish(e.serve(s))
 		}
-		e.word = nil
+		runtime.KeepAlive(p)
 	}
 	switch text := e.out.B; {
-	case err != nil:
 	case to != nil:
-		err = e.flush()
+		if err == nil {
+			err = e.flush()
+		}
+		e.stream = nil
+	case err != nil:
 	case dst != nil:
 		dst = e.out.AppendTo(dst)
 	case len(text) > output.Margin:
@@ -89,7 +95,7 @@ func write(dst []byte, v any, o *Options, to *Encoder) (_ []byte, err error) {
 		copy(clone, text)
 		dst = clone
 	}
-	if e.stream = nil; cap(e.out.B) > alloc.SmallBuffer {
+	if cap(e.out.B) > alloc.SmallBuffer {
 		e.out.Reset()
 	}
 	e.out.B = e.out.B[:0]

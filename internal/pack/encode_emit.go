@@ -288,12 +288,6 @@ func (w *writer) slice(v source) {
 	})
 }
 
-// unrolls reports whether the array n is emitted without a loop.
-func (n *node) unrolls() bool {
-	elem := n.in().elem
-	return n.Len() <= 4 && kindBool <= elem.kind && elem.kind <= kindFloat
-}
-
 func (w *writer) array(v source) {
 	elem := v.in().elem
 	w.container(classArray, Imm(v.Len()), v.key, func() {

@@ -7,16 +7,10 @@ import (
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/kernel"
-	"github.com/mach/mach/internal/plan"
 )
 
 // maxOptional bounds the fields that may be left out, each of which takes a bit of the frame.
 const maxOptional = 4 * 64
-
-// farAway reports whether a displacement may not reach the field.
-func farAway(f *field) bool {
-	return slices.ContainsFunc(f.Hops, func(h plan.Hop) bool { return h.Target.Bytes > maxOffset })
-}
 
 // fields first notes which optional fields are present, since the count comes before them.
 func (w *writer) fields(v source) {
@@ -83,21 +77,10 @@ func (w *writer) notePresent(v source, fields []*field, first int) {
 	}
 }
 
-// locate returns the place of a field of v, perhaps through A, or goes to missing.
-func (w *writer) locate(v source, f *field, missing Label) Mem {
-	m := v.word(0)
-	for _, hop := range f.Hops {
-		w.Mov(A, m.Offset(int(hop.Offset)))
-		w.If(A, EQ, Imm(0), missing)
-		m = At(A, 0)
-	}
-	return m.Offset(int(f.Offset))
-}
-
 // ifOmitted is the twin of [field.omitted]. It keeps B, as does Go when it is asked.
 func (w *writer) ifOmitted(v source, f *field, skip Label) {
 	defer w.Scope()()
-	m, keep := w.locate(v, f, skip), w.Label()
+	m, keep := locate(w.Builder, v.word(0), f, skip), w.Label()
 	ask := func() { w.Jump(w.exit((*encoder).serveOmit, writeSite{source: v, field: f}, keep, skip)) }
 	switch k := f.Type.Kind(); {
 	case f.omit == omitNever:
@@ -136,7 +119,7 @@ func (w *writer) field(v source, f *field) {
 	}
 	w.prepare(k)
 	w.Branch(func(done Label) {
-		m := w.locate(v, f, w.Cold(func() {
+		m := locate(w.Builder, v.word(0), f, w.Cold(func() {
 			w.format.putNil(w, classNull, k)
 			w.Jump(done)
 		}))

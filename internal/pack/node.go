@@ -45,14 +45,8 @@ const (
 	kindExtension
 )
 
-const (
-	// maxInlineCost bounds the values in a type that is emitted within another's unit.
-	maxInlineCost = 24
-	// inlineSlots is enough of a frame for any one container, if a map has one more.
-	inlineSlots = 4
-	// maxOffset bounds the types whose fields are reached by a displacement.
-	maxOffset = 1 << 30
-)
+// maxOffset bounds the types whose fields are reached by a displacement.
+const maxOffset = 1 << 30
 
 // rules is all that a node depends on besides its type.
 type rules struct {
@@ -285,30 +279,4 @@ func (n *node) lookup(name []byte) *field {
 		}
 	}
 	return nil
-}
-
-// inlines reports whether n is emitted within the unit that e is writing.
-func (n *node) inlines(e *jit.Emitter) bool {
-	if !n.composite() {
-		return true
-	}
-	small := n.kind == kindPointer && n.in().elem.kind != kindPointer || n.cost(maxInlineCost) <= maxInlineCost
-	return small && (e.FreeSlots() > inlineSlots || e.FreeSlots() == inlineSlots && n.kind != kindMap)
-}
-
-// cost counts the values in n, but stops once they are more than limit. A
-// recursive type always gets there.
-func (n *node) cost(limit int) int {
-	if limit <= 0 || n.kind < kindPointer || n.kind > kindStruct {
-		return 1
-	} else if n.kind != kindStruct {
-		return 1 + n.in().elem.cost(limit-1)
-	}
-	total := 1
-	for _, f := range n.in().fields {
-		if total += f.node.cost(limit - total); total > limit {
-			break
-		}
-	}
-	return total
 }

@@ -103,3 +103,31 @@ func TestWhatIsWrittenAtTheDepthLimitIsRead(t *testing.T) {
 		}
 	})
 }
+
+func TestFieldsBehindEmbeddedPointers(t *testing.T) {
+	type (
+		Inner struct {
+			N    int8
+			Text string
+			List []int
+		}
+		Middle struct {
+			Flag bool
+			*Inner
+		}
+		outer struct {
+			*Middle
+			Last float64
+		}
+	)
+	everyWay(t, func(t *testing.T, o *Options) {
+		for _, want := range []outer{{}, {&Middle{Flag: true}, 1}, {&Middle{true, &Inner{-1, "new", []int{2}}}, 3}} {
+			data := encode(t, want, o)
+			requireSame(t, decode[outer](t, data, o), want)
+			for _, input := range [][]byte{data, encode(t, decode[any](t, data, o), o), data[:len(data)/2]} {
+				_, _ = decodeBothWays(t, input, func() any { return new(outer) }, o)
+				_, _ = decodeBothWays(t, input, func() any { return &outer{&Middle{Inner: &Inner{4, "old", []int{5}}}, 6} }, o)
+			}
+		}
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/limit"
 	"github.com/mach/mach/internal/protoplan"
 )
@@ -17,6 +18,15 @@ func depthError(fd protoreflect.FieldDescriptor) error {
 // CheckDepth must pass before the official runtime sees m, since that follows a cycle
 // until the stack overflows.
 func CheckDepth(m proto.Message) error {
+	if message, p := protoplan.Of(m); message != nil && jit.Enabled() {
+		if _, err := measure(message, p); err != ErrDeclined {
+			return err
+		}
+	}
+	return checkByReflection(m)
+}
+
+func checkByReflection(m proto.Message) error {
 	if m == nil {
 		return nil
 	}

@@ -95,10 +95,6 @@ func (e *emitter) needRoom() {
 
 func (e *emitter) message(m *protoplan.Message) {
 	defer e.inliner.Enter(m)()
-	done := e.Label()
-	if m.Extensions != 0 {
-		e.If(At(Base, m.Extensions), NE, Imm(0), e.exit((*machine).serveMessage, site{message: m, depth: e.depth}, done))
-	}
 	unknown := At(Base, m.Unknown)
 	e.Rarely(unknown.Offset(8), NE, Imm(0), func() {
 		e.Mov(A, unknown)
@@ -120,7 +116,11 @@ func (e *emitter) message(m *protoplan.Message) {
 		}
 		rest = rest[:first]
 	}
-	e.Bind(done)
+	if m.Extensions != 0 {
+		done := e.Label()
+		e.If(At(Base, m.Extensions), NE, Imm(0), e.exit((*machine).serveExtensions, site{message: m, depth: e.depth}, done))
+		e.Bind(done)
+	}
 }
 
 // within emits body with Base at the address in A.

@@ -83,7 +83,7 @@ func Append(dst []byte, m proto.Message, o Options) ([]byte, error) {
 			return out, err
 		}
 	}
-	if err := CheckDepth(m); err != nil {
+	if err := checkByReflection(m); err != nil {
 		return dst, err
 	}
 	out, err := o.official().MarshalAppend(dst, m)

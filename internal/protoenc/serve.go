@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/mapio"
@@ -58,15 +60,40 @@ func (e *machine) serveText(s *site) error {
 	return nil
 }
 
-// serveMessage has the official runtime write the message at Base, which may run user code.
+// serveMessage has the official runtime write the message at Base.
 func (e *machine) serveMessage(s *site) error {
 	e.pin(s)
-	o := e.official()
-	o.AllowPartial, e.unsure = true, true
 	m := s.message.At(jit.Pointer(e.Regs[ir.Base]))
-	if err := checkMessage(m.ProtoReflect(), int(e.Frame(e.Level()).Depth)+s.depth); err != nil {
+	if err := checkMessage(m.ProtoReflect(), e.around(s)); err != nil {
 		return err
 	}
+	return e.handOver(m)
+}
+
+// serveExtensions has the official runtime write a message that has only the extensions
+// of the one at Base.
+func (e *machine) serveExtensions(s *site) error {
+	e.pin(s)
+	extensions := *s.message.ExtensionsAt(jit.Pointer(e.Regs[ir.Base]))
+	for _, x := range extensions {
+		if x.IsSet() && mayNest(x.Type().TypeDescriptor()) {
+			if err := checkField(x.Type().TypeDescriptor(), x.Value(), e.around(s)+1); err != nil {
+				return err
+			}
+		}
+	}
+	blank := s.message.Struct.New()
+	*s.message.ExtensionsAt(blank) = extensions
+	return e.handOver(s.message.At(blank))
+}
+
+// around counts the messages around that of the site.
+func (e *machine) around(s *site) int { return int(e.Frame(e.Level()).Depth) + s.depth }
+
+// handOver has the official runtime write m, which may run user code.
+func (e *machine) handOver(m proto.Message) error {
+	o := e.official()
+	o.AllowPartial, e.unsure = true, true
 	size := o.Size(m)
 	if e.measuring {
 		e.Regs[ir.Cursor] -= uintptr(size)

@@ -30,7 +30,7 @@ func Size(m proto.Message) int {
 			return size
 		}
 	}
-	if CheckDepth(m) != nil {
+	if checkByReflection(m) != nil {
 		return 0
 	}
 	return proto.Size(m)

@@ -93,6 +93,11 @@ func Of(m proto.Message) (*Message, unsafe.Pointer) {
 // At returns the struct at p as a message.
 func (m *Message) At(p unsafe.Pointer) proto.Message { return m.Struct.PointerTo(p).(proto.Message) }
 
+// ExtensionsAt returns the extensions of the struct at p, which must have that field.
+func (m *Message) ExtensionsAt(p unsafe.Pointer) *protoimpl.ExtensionFields {
+	return (*protoimpl.ExtensionFields)(unsafe.Add(p, m.Extensions))
+}
+
 // Declares reports whether a number belongs to a field or to an extension range.
 func (m *Message) Declares(n protowire.Number) bool {
 	if n < 64 {
@@ -214,7 +219,7 @@ func (l *layout) readFields() bool {
 			l.oneofs[protoreflect.Name(f.Tag.Get("protobuf_oneof"))] = f
 		case f.Name == "unknownFields" && f.Type == reflect.TypeFor[[]byte]():
 			l.Unknown = f.Offset
-		case f.Name == "extensionFields" && f.Type.Kind() == reflect.Map:
+		case f.Name == "extensionFields" && f.Type == reflect.TypeFor[protoimpl.ExtensionFields]():
 			l.Extensions = f.Offset
 		case f.Name == "XXX_presence" && f.Type.Kind() == reflect.Array && f.Type.Elem().Kind() == reflect.Uint32:
 			l.presence = f
