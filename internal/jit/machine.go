@@ -15,7 +15,7 @@ type Machine struct {
 	// Scratch is for use within one kernel.
 	Scratch [128]byte
 
-	probeSpill [probeWords]uintptr // empty, unless coverage is being counted
+	probeSpill [probeWords]uintptr //nolint:unused // empty, except under the build tag machcover
 
 	lastFrame uintptr // the address of the last frame that may make a call
 	frames    []Frame

@@ -4,6 +4,6 @@ package jit
 
 import "github.com/mach/mach/internal/jit/ir"
 
-const probeWords = 0
+const probeWords = 0 //nolint:unused // it sizes a field that this build does not use
 
 func withProbes(p ir.Program) ir.Program { return p }
