@@ -10,8 +10,8 @@ import (
 	"github.com/mach/mach/internal/plan"
 )
 
-// keptEntries bounds the listings that go back to a pool.
-const keptEntries = 1 << 14
+// keptBytes bounds the listings that go back to a pool.
+const keptBytes = 512 << 10
 
 // Speller appends the text of a map key that is not a string.
 type Speller func(dst []byte, key reflect.Value) ([]byte, error)
@@ -193,7 +193,7 @@ func (l *Listing) listByReflection(m reflect.Value) (err error) {
 
 // Clear drops the entries, and reports whether the listing is small enough to keep.
 func (l *Listing) Clear() bool {
-	if l.entries.Cap > keptEntries {
+	if uintptr(l.entries.Cap)*l.lister.Entry.Bytes > keptBytes {
 		return false
 	}
 	l.entries.Len, l.stale = max(l.entries.Len, l.stale), 0

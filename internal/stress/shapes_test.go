@@ -117,6 +117,7 @@ var shapes = []shape{
 		},
 	},
 	{name: "map", value: func(n int) any { return hold(wide(n, sentence)) }, message: func(n int) *three { return &three{Labels: wide(n, sentence)} }},
+	{name: "bulky", value: func(n int) any { return hold(wide(n/4, [128]int64{})) }},
 	{
 		name: "repeats", rewrite: oneKey,
 		value:   func(n int) any { return hold(wide(n, sentence)) },
