@@ -9,6 +9,7 @@ import (
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/kernel"
 	"github.com/mach/mach/internal/mapio"
 	"github.com/mach/mach/internal/output"
@@ -28,7 +29,7 @@ type encoder struct {
 
 	rules
 	out       alloc.Buffer
-	stream    *Encoder // where the output goes, if not to the caller
+	stream    *Encoder // if the output may leave in pieces
 	registry  *Extensions
 	sorted    bool
 	generated bool
@@ -49,58 +50,65 @@ type encoder struct {
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 // Append appends the item for v to dst. On an error it returns dst unchanged.
-func Append(dst []byte, v any, o *Options) ([]byte, error) { return write(dst, v, o, nil) }
-
-// write is Append, or writes to a stream if there is one. It goes straight into generated
-// code if an earlier call had the same type and rules, and sets the engine up only if that
-// code exits. It is one function because a small value feels each call.
-func write(dst []byte, v any, o *Options, to *Encoder) (_ []byte, err error) {
+func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
 	e := encoders.Get().(*encoder)
 	typeWord, p := plan.Unpack(v)
-	r := e.roots.place(typeWord)
-	if to != nil {
-		e.stream = to
-	} else if dst == nil {
+	if dst == nil {
 		e.out.Expect(typeWord)
 	}
-	if p == nil || !r.matches(typeWord, o) || !jit.Enabled() || cap(e.out.B) < 2*output.Margin {
-		err = e.encodeUnseen(v, o, r)
+	if r := e.roots.place(typeWord); dst != nil || p == nil || !r.matches(typeWord, o) || r.inWord || cap(e.out.B) != alloc.SmallBuffer || !jit.Enabled() {
+		err = e.encode(v, o)
 	} else {
-		base := p
-		if e.keySize = 0; r.inWord {
-			e.word, base = p, unsafe.Pointer(&e.word)
-		}
-		e.Begin(0, base, 0)
+		// A small value feels every call, so its way has none that can be spared.
+		e.keySize = 0
+		e.Begin(0, p, 0)
 		e.point()
 		s := (*writeSite)(e.Run(r.entry))
-		if output.Collect(&e.Machine, &e.out); s != nil || r.inWord {
-			e.begin(p, o)
-			err = e.finish(e.serve(s))
+		if s == nil {
+			runtime.KeepAlive(p)
+			text := e.out.B[:e.Regs[ir.Cursor]-e.origin]
+			clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
+			copy(clone, text)
+			encoders.Put(e) // the buffer is still empty
+			return clone, nil
 		}
-		runtime.KeepAlive(p)
+		output.Collect(&e.Machine, &e.out)
+		err = e.serveRoot(s, p, o)
 	}
-	switch text := e.out.B; {
-	case to != nil:
-		if err == nil {
-			err = e.flush()
-		}
-		e.stream = nil
-	case err != nil:
-	case dst != nil:
-		dst = e.out.AppendTo(dst)
-	case len(text) > output.Margin:
+	if err == nil && dst == nil {
 		dst = e.out.Take(typeWord)
-	default:
-		clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
-		copy(clone, text)
-		dst = clone
+	} else if err == nil {
+		dst = e.out.AppendTo(dst)
 	}
-	if cap(e.out.B) > alloc.SmallBuffer {
-		e.out.Reset()
-	}
-	e.out.B = e.out.B[:0]
+	e.out.Reset()
 	encoders.Put(e)
 	return dst, err
+}
+
+// encode goes straight into generated code if an earlier call had the same type and rules.
+func (e *encoder) encode(v any, o *Options) error {
+	typeWord, p := plan.Unpack(v)
+	r := e.roots.place(typeWord)
+	if p == nil || !r.matches(typeWord, o) || !jit.Enabled() {
+		return e.encodeUnseen(v, o, r)
+	}
+	base := p
+	if e.keySize = 0; r.inWord {
+		e.word, base = p, unsafe.Pointer(&e.word)
+	}
+	e.Begin(0, base, 0)
+	if s := e.step(r.entry); s != nil || r.inWord {
+		return e.serveRoot(s, p, o)
+	}
+	runtime.KeepAlive(p)
+	return nil
+}
+
+// serveRoot sets the engine up, which code that does not exit has no need of, and serves
+// the exits from s on. word is the root's data word.
+func (e *encoder) serveRoot(s *writeSite, word unsafe.Pointer, o *Options) error {
+	e.begin(word, o)
+	return e.finish(e.serve(s))
 }
 
 // encodeUnseen encodes v by way of the engine, and notes its root in r.
@@ -137,16 +145,10 @@ func (e *encoder) finish(err error) error {
 	return nil
 }
 
-func (e *encoder) due() bool { return e.inPieces() && len(e.out.B) >= piece }
-
-// inPieces reports whether output may leave before the value is complete.
-func (e *encoder) inPieces() bool { return e.stream != nil && !e.format.sized }
+func (e *encoder) due() bool { return e.stream != nil && len(e.out.B) >= piece }
 
 // flush hands the output so far to the stream.
 func (e *encoder) flush() error {
-	if len(e.out.B) == 0 {
-		return nil
-	}
 	err := e.stream.write(e.out.B)
 	e.out.B = e.out.B[:0]
 	return err

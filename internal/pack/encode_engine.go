@@ -62,7 +62,7 @@ func (e *encoder) member(name string) (k key) {
 
 // raw writes b as it is.
 func (e *encoder) raw(b []byte) error {
-	for e.inPieces() && len(b) > piece {
+	for e.stream != nil && len(b) > piece {
 		e.out.Reserve(piece)
 		e.out.B, b = append(e.out.B, b[:piece]...), b[piece:]
 		if err := e.flush(); err != nil {

@@ -29,7 +29,17 @@ func (s *Encoder) Encode(v any) error {
 	if s.err != nil {
 		return s.err
 	}
-	_, err := write(nil, v, &s.options, s)
+	e := encoders.Get().(*encoder)
+	if !s.options.Format.sized {
+		e.stream = s
+	}
+	err := e.encode(v, &s.options)
+	if err == nil && len(e.out.B) > 0 {
+		err = s.write(e.out.B)
+	}
+	e.stream = nil
+	e.out.Reset()
+	encoders.Put(e)
 	if err != nil && s.midway {
 		s.err = err
 	}

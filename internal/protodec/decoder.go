@@ -115,7 +115,9 @@ func run(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options) (
 	case o.ShareInput:
 		d.arena.Keep(unsafe.Pointer(&data[0]))
 	case message.HasBoxedScalars, message.HasText && len(data) > shortInput:
-		d.arena.NewChunk(0)
+		if d.arena.ExpectsText() {
+			d.arena.NewChunk(0)
+		}
 	case message.HasText:
 		own := make([]byte, len(data))
 		copy(own, data)

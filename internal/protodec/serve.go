@@ -104,6 +104,13 @@ func (d *machine) serveGrow(s *site) bool {
 	f, count := s.field, 0
 	wire := protoplan.WireType(f.Kind)
 	for rest, tag := d.from(d.Regs[ir.Cursor]), protowire.EncodeTag(f.Number, wire); wire != protowire.StartGroupType; {
+		if wire == protowire.BytesType && len(rest) > 0 {
+			// This is the usual case of what follows: a length and a tag of one byte each.
+			if end := 1 + int(rest[0]); end <= 0x80 && end < len(rest) && tag < 0x80 && uint64(rest[end]) == tag {
+				count, rest = count+1, rest[end+1:]
+				continue
+			}
+		}
 		n := protowire.ConsumeFieldValue(f.Number, wire, rest)
 		if n < 0 {
 			return false
