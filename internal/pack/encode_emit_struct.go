@@ -84,7 +84,12 @@ func (w *writer) ifOmitted(v source, f *field, skip Label) {
 	ask := func() { w.Jump(w.exit((*encoder).serveOmit, writeSite{source: v, field: f}, keep, skip)) }
 	switch k := f.Type.Kind(); {
 	case f.omit == omitNever:
-	case f.Type == timeType && kernel.TimeLayoutKnown():
+	case f.omit == omitDeep && (f.Type == timeType || f.Type == reflect.PointerTo(timeType)) && kernel.TimeLayoutKnown():
+		if k == reflect.Pointer {
+			w.Mov(A, m)
+			w.If(A, EQ, Imm(0), skip)
+			m = At(A, 0)
+		}
 		seconds, nanos := w.Temp(), w.Temp()
 		kernel.LoadTime(w.Builder, seconds, nanos, m)
 		w.Or(seconds, seconds, nanos)

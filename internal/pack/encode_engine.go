@@ -149,7 +149,7 @@ func (e *encoder) interpret(n *node, p unsafe.Pointer, k key) error {
 		return e.dynamic(n.ValueAt(p).Interface(), &(*plan.Interface)(p).Data, k)
 	case kindError:
 		if err := *(*error)(p); err != nil {
-			return e.text(k, head{class: classString}, []byte(err.Error()))
+			return e.text(k, head{class: classString}, alloc.AsBytes(err.Error()))
 		}
 		return e.null(k)
 	case kindPointer:

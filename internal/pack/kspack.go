@@ -331,11 +331,16 @@ func (kspack) readTime(r *reader, it *item) (time.Time, error) {
 		r.pos = it.next
 		return nil
 	})
+	return ksTimeAt(seconds, nanos, offset), err
+}
+
+// ksTimeAt returns the time with the given members.
+func ksTimeAt(seconds, nanos, offset int64) time.Time {
 	t := time.Unix(seconds, nanos)
 	if offset == 0 {
-		return t.UTC(), err
+		return t.UTC()
 	} else if _, local := t.Zone(); int64(local) == offset {
-		return t, err
+		return t
 	}
-	return t.In(time.FixedZone("", int(offset))), err
+	return t.In(time.FixedZone("", int(offset)))
 }

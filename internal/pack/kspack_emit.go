@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"time"
 	"unsafe"
 
 	"github.com/mach/mach/internal/alloc"
@@ -406,26 +407,49 @@ func (kspack) peekOpen(s *scanner, c class, keySize int, next Reg, odd Label) {
 	s.Mov(A, At(next, -ksCountSize).Sized(ksCountSize))
 }
 
-// takeTime leaves a time with a zone to Go, which must find its location.
+// takeTime has Go store a time with a zone, since that must find its location. m is based on Base.
 func (k kspack) takeTime(s *scanner, m Mem, keySize int, odd Label) {
 	defer s.Scope()()
 	defer s.nest()()
-	next, seconds, nanos, end, read := s.Temp(), s.Temp(), s.Temp(), B, s.Label()
-	member := func(name string, value Reg, width byte) {
+	next, seconds, nanos, end := s.Temp(), s.Temp(), s.Temp(), B
+	read, zone, done := s.Label(), s.Label(), s.Label()
+	member := func(name string, value Reg, width byte, other Label) {
 		header := ksTimeMember(name, width)
 		s.If(next, EQ, end, read)
 		s.If(A, EQ, Imm(0), odd)
+		expect(s.Builder, At(next, 0), header, other)
 		s.Sub(A, A, Imm(1))
-		expect(s.Builder, At(next, 0), header, odd)
 		s.Mov(value, At(next, len(header)).Sized(int(width)))
 		s.Add(next, next, Imm(len(header)+int(width)))
 	}
 	k.peekOpen(s, classMap, keySize, next, odd)
 	s.Mov(seconds, Imm(-kernel.UnixEpoch))
 	s.Mov(nanos, Imm(0))
-	member(ksSeconds, seconds, 8)
-	member(ksNanos, nanos, 4)
-	s.If(next, NE, end, odd)
+	member(ksSeconds, seconds, 8, odd)
+	member(ksNanos, nanos, 4, zone)
+	s.If(next, NE, end, zone)
 	s.Bind(read)
 	storeTime(s.Builder, m, seconds, nanos, next, odd)
+	s.Bind(done)
+	byGo := s.exit((*decoder).serveZone, readSite{place: place{offset: uintptr(m.Disp)}}, done, done)
+	s.Cold(func() {
+		s.Bind(zone)
+		member(ksZone, A, 4, odd)
+		s.If(next, NE, end, odd)
+		s.If(nanos, AboveEq, Imm(1e9), odd)
+		moveOn(s.Builder, next, odd)
+		s.Shl(nanos, nanos, Imm(32))
+		s.Or(B, A, nanos)
+		s.Mov(A, seconds)
+		s.Jump(byGo)
+	})
+}
+
+// serveZone stores the time whose seconds are in A. B has its nanoseconds above its offset.
+func (d *decoder) serveZone(x readExit) (uintptr, error) {
+	packed := uint64(d.Regs[B])
+	t := ksTimeAt(int64(d.Regs[A]), int64(packed>>32), int64(int32(packed)))
+	*(*time.Time)(x.target()) = t
+	d.arena.Keep(unsafe.Pointer(t.Location())) // a repeated key could overwrite it
+	return x.Next, nil
 }

@@ -119,7 +119,7 @@ func (r *rules) mpLayOut(in *inside, path []reflect.Type) {
 		}
 		f := &field{Field: plan.Field{Tag: tag, Type: sf.Type, Offset: sf.Offset, Exported: sf.IsExported()}, node: r.nodeOf(sf.Type)}
 		if omitAll || tag.Has("omitempty") {
-			f.omit = mpOmission(sf.Type)
+			f.omit = mpOmission(f.node)
 		}
 		if !sf.Anonymous || !r.mpInline(in, f, path) {
 			in.fields = append(in.fields, f)
@@ -133,8 +133,8 @@ func (r *rules) mpLayOut(in *inside, path []reflect.Type) {
 	}
 }
 
-func mpOmission(t reflect.Type) omission {
-	if k := t.Kind(); k == reflect.Interface || k == reflect.Struct || t.Implements(reflect.TypeFor[zeroer]()) {
+func mpOmission(n *node) omission {
+	if k := n.Kind(); k == reflect.Interface || k == reflect.Struct || n.hasIsZero {
 		return omitDeep
 	}
 	return omitPlain

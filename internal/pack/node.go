@@ -68,7 +68,8 @@ type node struct {
 	kind  kind
 	width uint8 // of a number on the wire, in a format that keeps widths
 	// compiles is set if generated code can do more than hand the value to the engine.
-	compiles bool
+	compiles  bool
+	hasIsZero bool // the type itself has that method
 	// exposed is set if user code may be handed an address within the value.
 	exposed func() bool
 	refusal string // why the kind is kindRefused
@@ -130,7 +131,7 @@ func (n *node) has(m methodPair) bool {
 
 func (r *rules) nodeOf(t reflect.Type) *node {
 	return nodes.GetOrBuild(r.cacheKey(plan.TypeWord(t)), func() *node {
-		n := &node{Type: plan.TypeOf(t), rules: *r, width: uint8(t.Size())}
+		n := &node{Type: plan.TypeOf(t), rules: *r, width: uint8(t.Size()), hasIsZero: t.Implements(reflect.TypeFor[zeroer]())}
 		if k := t.Kind(); k == reflect.Int || k == reflect.Uint || k == reflect.Uintptr {
 			n.width = 8
 		}
@@ -279,4 +280,11 @@ func (n *node) lookup(name []byte) *field {
 		}
 	}
 	return nil
+}
+
+// clone returns the address of a copy of v, which must be of n's type.
+func (n *node) clone(v reflect.Value) unsafe.Pointer {
+	p := n.New()
+	n.ValueAt(p).Set(v)
+	return p
 }

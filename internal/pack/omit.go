@@ -3,6 +3,8 @@ package pack
 import (
 	"reflect"
 	"unsafe"
+
+	"github.com/mach/mach/internal/plan"
 )
 
 // omission says when a field is left out.
@@ -53,9 +55,12 @@ func (n *node) deeplyEmpty(p unsafe.Pointer, depth int) bool {
 	case (k == reflect.Interface || k == reflect.Pointer || k == reflect.Slice || k == reflect.Map) && v.IsNil():
 		return true
 	case k == reflect.Interface:
-		held := n.nodeOf(v.Elem().Type())
-		return held.deeplyEmpty(held.clone(v.Elem()), depth)
-	case n.Implements(reflect.TypeFor[zeroer]()):
+		held, data := n.held(v.Interface())
+		if held.Direct {
+			data = unsafe.Pointer(&(*plan.Interface)(p).Data)
+		}
+		return held.deeplyEmpty(data, depth) // only read: IsZero gets a copy
+	case n.hasIsZero:
 		return v.Interface().(zeroer).IsZero()
 	case k != reflect.Struct:
 		return plainlyEmpty(v)
@@ -68,11 +73,4 @@ func (n *node) deeplyEmpty(p unsafe.Pointer, depth int) bool {
 		}
 	}
 	return true
-}
-
-// clone returns the address of a copy of v, which must be of n's type.
-func (n *node) clone(v reflect.Value) unsafe.Pointer {
-	p := n.New()
-	n.ValueAt(p).Set(v)
-	return p
 }

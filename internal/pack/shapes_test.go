@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -130,4 +131,35 @@ func TestFieldsBehindEmbeddedPointers(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTimesWithZonesAndOmission(t *testing.T) {
+	type record struct {
+		When  time.Time
+		Maybe *time.Time `msgpack:",omitempty"`
+		Held  any        `msgpack:",omitempty"`
+	}
+	for _, f := range formats {
+		o := &Options{Format: f}
+		for _, when := range []time.Time{{}, time.Unix(5, 0), time.Unix(-5, 999_999_999)} {
+			for _, offset := range []int{0, 1, 3600, -5 * 3600} {
+				zoned := when.In(time.FixedZone("", offset))
+				for _, v := range []record{{When: zoned}, {zoned, &zoned, zoned}, {Held: &zoned}} {
+					var want []byte
+					testkit.Portably(func() { want = encode(t, v, o) })
+					data := encode(t, v, o)
+					requireSame(t, data, want)
+					got, err := decodeBothWays(t, data, func() any { return new(record) }, o)
+					if err != nil || !got.(*record).When.Equal(v.When) {
+						t.Fatalf("%s: %v came back as %v, %v", f.name, v, got, err)
+					}
+					for i := range data {
+						damaged := bytes.Clone(data)
+						damaged[i]--
+						_, _ = decodeBothWays(t, damaged, func() any { return new(record) }, o)
+					}
+				}
+			}
+		}
+	}
 }
