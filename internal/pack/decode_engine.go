@@ -230,7 +230,7 @@ func (d *decoder) container(n *node, p unsafe.Pointer, it *item) error {
 		return d.array(n, p, 0, c)
 	case it.class == classMap && n.kind == kindMap:
 		if m := n.ValueAt(p); m.IsNil() {
-			m.Set(reflect.MakeMapWithSize(n.Type.Type, d.afford(c.left)))
+			m.Set(reflect.MakeMapWithSize(n.Type.Type, d.mapRoom(c)))
 		}
 		return d.entries(n, p, c)
 	case n.kind == kindStruct && n.in().refusal != "":
@@ -258,6 +258,10 @@ func (d *decoder) afford(count int64) int {
 	d.credit -= n
 	return n
 }
+
+// mapRoom returns the size to make a map at for the members of c. It is bounded because
+// their keys may all be the same, and a map never shrinks.
+func (d *decoder) mapRoom(c container) int { return d.afford(min(c.left, 256)) }
 
 // length returns how many elements the array just entered has.
 func (d *decoder) length(c container) (int, error) {

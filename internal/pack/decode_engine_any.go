@@ -78,7 +78,7 @@ func (d *decoder) untypedContainer(r *rules, it *item) (any, error) {
 	if err != nil {
 		return nil, err
 	} else if isMap {
-		return d.untypedEntries(r, make(map[string]any, d.afford(c.left)), c)
+		return d.untypedEntries(r, make(map[string]any, d.mapRoom(c)), c)
 	}
 	count, err := d.length(c)
 	if err != nil {
@@ -116,7 +116,7 @@ func (d *decoder) untypedEntries(r *rules, object map[string]any, c container) (
 
 // mixedEntries returns a map[any]any with the members of object and those left in c.
 func (d *decoder) mixedEntries(r *rules, object map[string]any, c container) (any, error) {
-	mixed := make(map[any]any, len(object)+d.afford(c.left))
+	mixed := make(map[any]any, len(object)+d.mapRoom(c))
 	for name, v := range object {
 		mixed[name] = v
 	}

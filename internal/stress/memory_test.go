@@ -54,9 +54,6 @@ func TestRepeatedKeysLeaveASmallMap(t *testing.T) {
 		if s.name != "repeats" || f.Name() == "gob" { // encoding/gob sizes a map by its count
 			return
 		}
-		if describesItself(f) && !isJSON(f) {
-			testkit.NeedGenerated(t) // so does the Go engine of MessagePack and kspack
-		}
 		d := s.document(t, f, mebibyte/4)
 		if err := d.Unmarshal(d.data, newLike(d.target)); err != nil { // compiles
 			t.Fatal(err)
