@@ -346,3 +346,40 @@ func TestConcurrentUse(t *testing.T) {
 	}
 	group.Wait()
 }
+
+func TestSizeOfLongValuesAndOfEveryVarint(t *testing.T) {
+	long := &pb.Three{OneString: strings.Repeat("x", 1<<17), ListBool: make([]bool, 1<<16), ListFloat: make([]float32, 1<<15)}
+	for bits := range 64 {
+		long.ListUint64 = append(long.ListUint64, 1<<bits-1, 1<<bits)
+		long.ListUser = append(long.ListUser, &pb.User{Id: 1 << bits, Name: strings.Repeat("x", 300*bits)})
+	}
+	testkit.Engines(t, func(t *testing.T) {
+		for _, m := range []proto.Message{long, &pb.Three{OneThree: long}, long.ListUser[63], &pb.User{Name: "\xff"}, (*pb.User)(nil)} {
+			for range 2 { // the first call compiles the way for a flat message
+				if got, want := proto.Size(m), official.Size(m); got != want {
+					t.Errorf("%T: got %d, want %d", m, got, want)
+				}
+			}
+		}
+	})
+}
+
+func TestFlatMessagesOutliveTheirInput(t *testing.T) {
+	want := &pb.User{Id: 1, Name: "name", Email: "email"}
+	data := encode(t, want)
+	testkit.Engines(t, func(t *testing.T) {
+		var kept []*pb.User
+		for i := range 200 {
+			input := bytes.Clone(data)
+			kept = append(kept, decode(t, proto.Config{}, input, &pb.User{Age: 5}))
+			if clear(input); i%50 == 0 {
+				testkit.LiveHeap()
+			}
+		}
+		for _, got := range kept {
+			if requireEqual(t, got, want); got.ProtoReflect().GetUnknown() != nil {
+				t.Fatal("the unknown fields still point at the text")
+			}
+		}
+	})
+}

@@ -19,7 +19,9 @@ func depthError(fd protoreflect.FieldDescriptor) error {
 // until the stack overflows.
 func CheckDepth(m proto.Message) error {
 	if message, p := protoplan.Of(m); message != nil && jit.Enabled() {
-		if _, err := measure(message, p); err != ErrDeclined {
+		if message.Flat && message.Extensions == 0 {
+			return nil
+		} else if _, err := measure(message, p); err != ErrDeclined {
 			return err
 		}
 	}
