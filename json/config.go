@@ -4,6 +4,7 @@ import (
 	"github.com/mach/mach/internal/jsondec"
 	"github.com/mach/mach/internal/jsonenc"
 	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/plan"
 )
 
 // Config changes how values are encoded and decoded. Its zero value behaves as
@@ -66,28 +67,21 @@ const (
 	AsInt64
 )
 
-func flagIf[F ~uint32](set bool, flag F) F {
-	if set {
-		return flag
-	}
-	return 0
-}
-
 func (c *Config) encoding() jsonenc.Options {
 	return c.Funcs.encoding(c.Floats.flags |
-		flagIf(c.NoEscapeHTML, jsonenc.NoEscapeHTML) |
-		flagIf(c.UnsortedMaps, jsonenc.UnsortedMaps) |
-		flagIf(c.NilAsEmpty, jsonenc.NilAsEmpty))
+		plan.FlagIf(c.NoEscapeHTML, jsonenc.NoEscapeHTML) |
+		plan.FlagIf(c.UnsortedMaps, jsonenc.UnsortedMaps) |
+		plan.FlagIf(c.NilAsEmpty, jsonenc.NilAsEmpty))
 }
 
 func (c *Config) decoding() jsondec.Options {
-	o := jsondec.Options{MaxDepth: jsonwire.MaxDepth, Flags: flagIf(c.Numbers == AsNumber, jsondec.NumbersAsText) |
-		flagIf(c.Numbers == AsInt64, jsondec.NumbersAsInt64) |
-		flagIf(c.CaseSensitive, jsondec.CaseSensitive) |
-		flagIf(c.RejectUnknownFields, jsondec.RejectUnknown) |
-		flagIf(c.RejectDuplicateKeys, jsondec.RejectDuplicates) |
-		flagIf(c.ShareInput, jsondec.ShareInput) |
-		flagIf(c.SlabStructs, jsondec.SlabStructs)}
+	o := jsondec.Options{MaxDepth: jsonwire.MaxDepth, Flags: plan.FlagIf(c.Numbers == AsNumber, jsondec.NumbersAsText) |
+		plan.FlagIf(c.Numbers == AsInt64, jsondec.NumbersAsInt64) |
+		plan.FlagIf(c.CaseSensitive, jsondec.CaseSensitive) |
+		plan.FlagIf(c.RejectUnknownFields, jsondec.RejectUnknown) |
+		plan.FlagIf(c.RejectDuplicateKeys, jsondec.RejectDuplicates) |
+		plan.FlagIf(c.ShareInput, jsondec.ShareInput) |
+		plan.FlagIf(c.SlabStructs, jsondec.SlabStructs)}
 	if c.MaxDepth > 0 {
 		o.MaxDepth = min(c.MaxDepth, o.MaxDepth)
 	}

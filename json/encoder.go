@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/mach/mach/internal/jsonenc"
+	"github.com/mach/mach/internal/plan"
 )
 
 // Encoder writes JSON values to a stream.
@@ -35,7 +36,7 @@ func (enc *Encoder) SetIndent(prefix, indent string) {
 
 // SetEscapeHTML says whether <, > and & are escaped in later values.
 func (enc *Encoder) SetEscapeHTML(on bool) {
-	enc.flags = enc.flags&^jsonenc.NoEscapeHTML | flagIf(!on, jsonenc.NoEscapeHTML)
+	enc.flags = enc.flags&^jsonenc.NoEscapeHTML | plan.FlagIf(!on, jsonenc.NoEscapeHTML)
 }
 
 // Encode writes the JSON for v and a newline, in one call of Write.

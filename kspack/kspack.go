@@ -8,6 +8,7 @@ import (
 
 	"github.com/mach/mach/internal/limit"
 	"github.com/mach/mach/internal/pack"
+	"github.com/mach/mach/internal/plan"
 )
 
 // Config changes how values are encoded and decoded. Its zero value is what the
@@ -32,7 +33,7 @@ type Config struct {
 func (c *Config) options() pack.Options {
 	return pack.Options{
 		Format: pack.KSPack, SortedMaps: c.SortedMaps, RejectUnknown: c.RejectUnknownFields,
-		MaxSize: c.MaxSize, MaxDepth: c.MaxDepth, Flags: pack.ShareInput.If(c.ShareInput),
+		MaxSize: c.MaxSize, MaxDepth: c.MaxDepth, Flags: plan.FlagIf(c.ShareInput, pack.ShareInput),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mach/mach/internal/limit"
 	"github.com/mach/mach/internal/pack"
+	"github.com/mach/mach/internal/plan"
 )
 
 // Config changes how values are encoded and decoded. Its zero value is what the
@@ -40,7 +41,7 @@ func (c *Config) options() pack.Options {
 	return pack.Options{
 		Format: pack.MessagePack, SortedMaps: c.SortedMaps, RejectUnknown: c.RejectUnknownFields,
 		MaxSize: c.MaxSize, MaxDepth: c.MaxDepth, Extensions: (*pack.Extensions)(c.Extensions),
-		Flags: pack.ShareInput.If(c.ShareInput) | pack.StructsAsArrays.If(c.StructsAsArrays) | pack.JSONTags.If(c.JSONTags),
+		Flags: plan.FlagIf(c.ShareInput, pack.ShareInput) | plan.FlagIf(c.StructsAsArrays, pack.StructsAsArrays) | plan.FlagIf(c.JSONTags, pack.JSONTags),
 	}
 }
 

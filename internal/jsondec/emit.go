@@ -162,30 +162,24 @@ func (e *emitter) inlines(n *node) bool {
 	case kindPointer:
 		return e.FreeSlots() > 0 && n.in().elem.kind != kindPointer
 	case kindStruct, kindSlice, kindArray, kindMap:
-		return e.depth < maxInlineDepth && e.FreeSlots() >= 2*runSlots && n.cost(maxInlineCost) <= maxInlineCost
+		return e.depth < maxInlineDepth && e.FreeSlots() >= 2*runSlots && plan.Cost(n, maxInlineCost, (*node).inner) <= maxInlineCost
 	}
 	return true
 }
 
-// cost counts the values in n, but stops once they are more than limit. A
-// recursive type always gets there.
-func (n *node) cost(limit int) int {
-	total := 1
-	switch {
-	case limit <= 0:
-	case n.kind == kindStruct:
-		for i, fields := 0, n.in().fields; i < len(fields) && total <= limit; i++ {
-			total += fields[i].node.cost(limit - total)
-		}
-	case n.kind == kindPointer || kindSlice <= n.kind && n.kind <= kindMap:
-		total += n.in().elem.cost(limit - 1)
+// inner returns the node of a field or an element, for [plan.Cost].
+func (n *node) inner(i int) *node {
+	if n.kind == kindStruct && i < len(n.in().fields) {
+		return n.in().fields[i].node
+	} else if i == 0 && (n.kind == kindPointer || kindSlice <= n.kind && n.kind <= kindMap) {
+		return n.in().elem
 	}
-	return total
+	return nil
 }
 
 // calls reports whether the code for an n may call a unit, and so come back to itself.
 func (n *node) calls() bool {
-	if n.cost(maxInlineCost) > maxInlineCost {
+	if plan.Cost(n, maxInlineCost, (*node).inner) > maxInlineCost {
 		return true
 	}
 	switch n.kind {

@@ -7,6 +7,7 @@ import (
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/kernel"
 	"github.com/mach/mach/internal/output"
+	"github.com/mach/mach/internal/plan"
 )
 
 const (
@@ -99,7 +100,7 @@ func (e *emitter) deeper(by depth, body func()) {
 // value emits v in line if it is small, and otherwise calls its unit.
 func (e *emitter) value(v place) {
 	composite := kindPointer <= v.kind && v.kind <= kindStruct && v.compiles()
-	small := v.kind == kindPointer && v.in().elem.kind != kindPointer || v.cost(maxInlineCost) <= maxInlineCost
+	small := v.kind == kindPointer && v.in().elem.kind != kindPointer || plan.Cost(v.node, maxInlineCost, (*node).inner) <= maxInlineCost
 	if composite && (e.FreeSlots() <= 1+output.MapSlots || !small) {
 		e.call(v)
 	} else if v.kind == kindAny || v.kind == kindInterface {
@@ -109,20 +110,14 @@ func (e *emitter) value(v place) {
 	}
 }
 
-// cost counts the values in n, but stops once they are more than limit. A
-// recursive type always gets there.
-func (n *node) cost(limit int) int {
-	total := 1
-	switch {
-	case limit <= 0:
-	case n.kind == kindStruct:
-		for i, fields := 0, n.in().fields; i < len(fields) && total <= limit; i++ {
-			total += fields[i].node.cost(limit - total)
-		}
-	case kindPointer <= n.kind && n.kind <= kindMap:
-		total += n.in().elem.cost(limit - 1)
+// inner returns the node of a field or an element, for [plan.Cost].
+func (n *node) inner(i int) *node {
+	if n.kind == kindStruct && i < len(n.in().fields) {
+		return n.in().fields[i].node
+	} else if i == 0 && kindPointer <= n.kind && n.kind <= kindMap {
+		return n.in().elem
 	}
-	return total
+	return nil
 }
 
 func (e *emitter) call(v place) {

@@ -1,7 +1,6 @@
 package pack
 
 import (
-	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
 )
 
@@ -10,10 +9,13 @@ import (
 // anyNumber sets A to a number in any spelling that fits n, and B to its end.
 func (s *scanner) anyNumber(n *node, odd Label) {
 	read, lowest := s.kernels.readUint, Imm(0)
-	if n.kind == kindInt {
+	switch {
+	case n.kind == kindInt:
 		read, lowest = s.kernels.readInt, -1<<(8*n.Bytes-1)
-	} else if n.kind == kindFloat {
-		read = map[uintptr]jit.Routine{4: s.kernels.readFloat32, 8: s.kernels.readFloat64}[n.Bytes]
+	case n.kind == kindFloat && n.Bytes == 4:
+		read = s.kernels.readFloat32
+	case n.kind == kindFloat:
+		read = s.kernels.readFloat64
 	}
 	s.Try(read.Addr(), odd)
 	if n.kind != kindFloat && n.Bytes < 8 {

@@ -22,25 +22,18 @@ func (n *node) inlines(e *jit.Emitter) bool {
 	if !n.composite() {
 		return true
 	}
-	small := n.kind == kindPointer && n.in().elem.kind != kindPointer || n.cost(maxInlineCost) <= maxInlineCost
+	small := n.kind == kindPointer && n.in().elem.kind != kindPointer || plan.Cost(n, maxInlineCost, (*node).inner) <= maxInlineCost
 	return small && (e.FreeSlots() > inlineSlots || e.FreeSlots() == inlineSlots && n.kind != kindMap)
 }
 
-// cost counts the values in n, but stops once they are more than limit. A
-// recursive type always gets there.
-func (n *node) cost(limit int) int {
-	if limit <= 0 || n.kind < kindPointer || n.kind > kindStruct {
-		return 1
-	} else if n.kind != kindStruct {
-		return 1 + n.in().elem.cost(limit-1)
+// inner returns the node of a field or an element, for [plan.Cost].
+func (n *node) inner(i int) *node {
+	if n.kind == kindStruct && i < len(n.in().fields) {
+		return n.in().fields[i].node
+	} else if i == 0 && kindPointer <= n.kind && n.kind <= kindMap {
+		return n.in().elem
 	}
-	total := 1
-	for _, f := range n.in().fields {
-		if total += f.node.cost(limit - total); total > limit {
-			break
-		}
-	}
-	return total
+	return nil
 }
 
 // unrolls reports whether the array n is emitted without a loop.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/plan"
 	"github.com/mach/mach/internal/testkit"
 	"github.com/mach/mach/internal/testkit/random"
 )
@@ -72,9 +73,9 @@ func TestEnginesAgreeOnRandomTypes(t *testing.T) {
 	fence := testkit.NewFence(t, 1<<20)
 	testkit.Seeds(t, 400, func(t *testing.T, seed uint64) {
 		s := random.New(seed)
-		o := &Options{Format: formats[seed%2], SortedMaps: true, RejectUnknown: s.OneIn(8), Flags: ShareInput.If(s.OneIn(6))}
+		o := &Options{Format: formats[seed%2], SortedMaps: true, RejectUnknown: s.OneIn(8), Flags: plan.FlagIf(s.OneIn(6), ShareInput)}
 		if o.Format == MessagePack {
-			s.TagKey, o.Flags = "msgpack", o.Flags|StructsAsArrays.If(s.OneIn(5))
+			s.TagKey, o.Flags = "msgpack", o.Flags|plan.FlagIf(s.OneIn(5), StructsAsArrays)
 		}
 		s.Large = s.OneIn(10)
 		typ := s.Type()

@@ -141,14 +141,6 @@ const (
 	isKSPack
 )
 
-// If returns f if set is true, and else no flags.
-func (f Flags) If(set bool) Flags {
-	if set {
-		return f
-	}
-	return 0
-}
-
 // Options configure one call.
 type Options struct {
 	Format            *Format

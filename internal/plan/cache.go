@@ -82,3 +82,11 @@ func (c *Cache[V]) roomyTable() table[V] {
 	c.table.Store(&t)
 	return t
 }
+
+// FlagIf returns flag if set is true, and else no flags. Options become a [Key]'s variant that way.
+func FlagIf[F ~uint32](set bool, flag F) F {
+	if set {
+		return flag
+	}
+	return 0
+}
