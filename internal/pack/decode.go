@@ -51,10 +51,9 @@ func Unmarshal(data []byte, v any, o *Options) error {
 	}()
 	typeWord, p := plan.Unpack(v)
 	r := d.roots.place(typeWord)
-	n := r.node
-	known := p != nil && r.matches(typeWord, o) && jit.Enabled()
-	if d.generated = known; !known {
-		if n = d.lookUp(v, o, r); n == nil {
+	var n *node // stays nil for a known root
+	if d.generated = p != nil && len(data) > 0 && r.matches(typeWord, o) && jit.Enabled(); !d.generated {
+		if n = d.lookUp(v, len(data), o, r); n == nil {
 			finished = true
 			return fmt.Errorf("%s: cannot decode into %v: it must be a pointer that is not nil", o.Format.name, reflect.TypeOf(v))
 		}
@@ -63,10 +62,10 @@ func Unmarshal(data []byte, v any, o *Options) error {
 	d.registry, d.share, d.strict = o.Extensions, o.Flags&ShareInput != 0, o.RejectUnknown
 	d.arena.Begin(len(data))
 	var err error
-	if d.generated = d.generated && len(data) > 0; d.generated {
+	if d.generated {
 		d.openWindow()
 	}
-	if !d.generated || !known {
+	if n != nil {
 		err = d.value(n, p)
 	} else {
 		err = d.runRoot(r, p)
@@ -83,8 +82,8 @@ func Unmarshal(data []byte, v any, o *Options) error {
 }
 
 // lookUp returns the node for the target of v, or nil if it has none. It chooses the
-// engine, and notes the root in place.
-func (d *decoder) lookUp(v any, o *Options, place *root) *node {
+// engine for an input of size bytes, and notes the root in place.
+func (d *decoder) lookUp(v any, size int, o *Options, place *root) *node {
 	if v == nil {
 		return nil
 	}
@@ -94,7 +93,7 @@ func (d *decoder) lookUp(v any, o *Options, place *root) *node {
 		return nil
 	}
 	n := pointer.in().elem
-	if d.generated = o.Format.generates(); d.generated {
+	if d.generated = size > 0 && o.Format.generates(); d.generated {
 		place.note(plan.TypeWord(pointer.Type.Type), o, n, n.decodeEntry(), false)
 	}
 	return n

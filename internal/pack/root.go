@@ -16,13 +16,11 @@ type root struct {
 }
 
 // roots has those that one encoder or decoder has met lately.
-type roots [1 << rootBits]root
-
-const rootBits = 5
+type roots [32]root
 
 // place returns where the root for a type is, if it is anywhere.
 func (r *roots) place(typeWord unsafe.Pointer) *root {
-	return &r[uint32(uintptr(typeWord))*0x9E3779B1>>(32-rootBits)]
+	return &r[uintptr(typeWord)/32%uintptr(len(r))] // a type's descriptor has at least 32 bytes
 }
 
 // note remembers n, unless it has no entry.
