@@ -139,7 +139,7 @@ func appendShort(dst []byte, v any, o *Options) []byte {
 	if o.Custom != nil {
 		return nil
 	}
-	var room [2 * shortText]byte
+	var room [maxEscape*shortText + len(`""`)]byte
 	text := room[:0]
 	switch v := v.(type) {
 	case nil:
