@@ -20,9 +20,9 @@ const (
 	Entries
 )
 
-// Levels is how many slots a nesting class has. Each depth has its own, since an open
-// run holds all the room of its slot, and the depths from Levels-1 on share the last.
-const Levels = 18
+// levels is how many slots a nesting class has. Each depth has its own, since an open
+// run holds all the room of its slot, and the depths from levels-1 on share the last.
+const levels = 18
 
 // Traits are the parts of a class other than its type.
 type Traits struct {
@@ -53,7 +53,7 @@ var (
 func ClassOf(t *plan.Type, traits Traits) *Class {
 	variant, slots := uint64(traits.Use), 1
 	if traits.Nests {
-		variant, slots = variant|1<<8, Levels
+		variant, slots = variant|1<<8, levels
 	}
 	if traits.Exposed {
 		variant |= 1 << 9
@@ -66,7 +66,7 @@ func ClassOf(t *plan.Type, traits Traits) *Class {
 // SlotAt returns the slot for a run that starts in a frame of the given depth.
 func (c *Class) SlotAt(depth uintptr) int {
 	if c.Nests {
-		return c.Slot + int(min(depth, Levels-1))
+		return c.Slot + int(min(depth, levels-1))
 	}
 	return c.Slot
 }

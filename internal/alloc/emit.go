@@ -33,10 +33,10 @@ func (x *Access) CheckSlots(b *Builder, missing Label) {
 func (x *Access) span(b *Builder, c *Class) (next, end Mem) {
 	const size = unsafe.Sizeof(Slot{})
 	table, slots := b.Temp(), At(State, x.Offset+unsafe.Offsetof(Arena{}.slots))
-	x.Slots = max(x.Slots, c.SlotAt(Levels-1)+1)
+	x.Slots = max(x.Slots, c.SlotAt(levels-1)+1)
 	if c.Nests {
 		b.Mov(table, jit.FrameDepth)
-		b.MovIf(table, Imm(Levels-1), table, Above, Imm(Levels-1))
+		b.MovIf(table, Imm(levels-1), table, Above, Imm(levels-1))
 		b.Mul(table, table, Imm(size))
 		b.Add(table, table, slots)
 	} else {

@@ -47,7 +47,7 @@ func (a *Arena) Refill(c *Class, slot, need int) {
 		return
 	}
 	guess := min((s.next(a.inputSize)+c.Bytes-1)/c.Bytes, ChunkSize/c.Bytes)
-	if c.Nests && slot == c.SlotAt(Levels) {
+	if c.Nests && slot == c.SlotAt(levels) {
 		guess = 0 // what is left over here is lost when an outer run closes
 	}
 	p, n := a.allocate(c, max(need, min(int(guess), a.inputSize)))

@@ -291,7 +291,6 @@ var cases = map[Op]func(*picker){
 	OpVAdd:        vectorCase((*Builder).VAdd),
 	OpVSub:        vectorCase((*Builder).VSub),
 	OpVSubFloor:   vectorCase((*Builder).VSubFloor),
-	OpVMin:        vectorCase((*Builder).VMin),
 	OpVEqual:      vectorCase((*Builder).VEqual),
 	OpVSub16:      vectorCase((*Builder).VSub16),
 	OpVMul16:      vectorCase((*Builder).VMul16),

@@ -78,7 +78,6 @@ var mnemonics = map[Op][2]string{
 	OpVAdd:        {"vpaddb", "add"},
 	OpVSub:        {"vpsubb", "sub"},
 	OpVSubFloor:   {"vpsubusb", "uqsub"},
-	OpVMin:        {"vpminub", "umin"},
 	OpVEqual:      {"vpcmpeqb", "cmeq"},
 	OpVGreater:    {"vpcmpgtb", "cmgt"},
 	OpVSelect:     {"vpblendvb", "bsl bit bif"},

@@ -155,7 +155,6 @@ var laneMeaning = map[Op]struct {
 	OpVAdd:        {1, integerMeaning[OpAdd]},
 	OpVSub:        {1, integerMeaning[OpSub]},
 	OpVSubFloor:   {1, func(x, y uint64) uint64 { return x - min(x, y) }},
-	OpVMin:        {1, func(x, y uint64) uint64 { return min(x, y) }},
 	OpVEqual:      {1, func(x, y uint64) uint64 { return choose(x == y, 0xFF, 0) }},
 	OpVGreater:    {1, func(x, y uint64) uint64 { return choose(int8(x) > int8(y), 0xFF, 0) }},
 	OpVHighNibble: {1, func(x, _ uint64) uint64 { return x >> 4 }},

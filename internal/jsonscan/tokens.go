@@ -97,17 +97,17 @@ func FirstHardStop(b *Builder, n, starts Reg, letters, stops Vec, t, u Reg) {
 	b.TrailingZeros(n, u)
 }
 
-// EscapeTables are for reading and writing escapes one at a time.
-type EscapeTables struct {
+// escapeTables are for reading and writing escapes one at a time.
+type escapeTables struct {
 	Unescaped [256]byte // zero if the letter makes no two-byte escape
 	Hex       [256]int8
 	// Escaped has the escape of each ASCII byte, with its length in the last byte.
 	Escaped [128][8]byte
 }
 
-// Escapes returns the tables, which are never collected.
-var Escapes = sync.OnceValue(func() *EscapeTables {
-	t := &EscapeTables{Unescaped: jsonwire.Unescaped}
+// escapes returns the tables, which are never collected.
+var escapes = sync.OnceValue(func() *escapeTables {
+	t := &escapeTables{Unescaped: jsonwire.Unescaped}
 	for c := range t.Hex {
 		t.Hex[c] = int8(jsonwire.HexValue(byte(c)))
 	}
@@ -120,14 +120,14 @@ var Escapes = sync.OnceValue(func() *EscapeTables {
 // Unescape replaces the letter in c by the byte that it stands for after a
 // backslash, or by zero. It overwrites t.
 func Unescape(b *Builder, c, t Reg) {
-	b.Mov(t, Addr(&Escapes().Unescaped))
+	b.Mov(t, Addr(&escapes().Unescaped))
 	b.Mov(c, Byte(t, 0).Plus(c, 1))
 }
 
 // WriteEscape writes the escape of the ASCII byte in c at out and advances out. It
 // overwrites c and t.
 func WriteEscape(b *Builder, out, c, t Reg) {
-	b.Mov(t, Addr(&Escapes().Escaped))
+	b.Mov(t, Addr(&escapes().Escaped))
 	b.Mov(c, At(t, 0).Plus(c, 8))
 	b.Store(At(out, 0), c)
 	b.Shr(c, c, Imm(56))
@@ -137,7 +137,7 @@ func WriteEscape(b *Builder, out, c, t Reg) {
 // CodeUnit sets d to the value of the \uXXXX at m, or goes to invalid. It overwrites t and u.
 func CodeUnit(b *Builder, d Reg, m Mem, t, u Reg, invalid Label) {
 	b.If(m.Sized(2), NE, Text(`\u`), invalid)
-	b.Mov(u, Addr(&Escapes().Hex))
+	b.Mov(u, Addr(&escapes().Hex))
 	b.Mov(d, Imm(0))
 	for i := range 4 {
 		b.Mov(t, m.Offset(2+i).Sized(1))

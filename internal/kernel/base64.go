@@ -60,7 +60,7 @@ func EncodeBase64(b *Builder) {
 	b.VAndNot(v, v, w)
 	encode()
 	b.Add(t, B, Imm(2))
-	Divide(b, t, t, 3, 8)
+	divide(b, t, t, 3, 8)
 	b.Add(B, B, t)
 	b.StoreText(At(Cursor, 0).Plus(B, 1), "==")
 	b.Lea(Cursor, At(Cursor, 0).Plus(t, 4))

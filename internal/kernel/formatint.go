@@ -78,14 +78,14 @@ func FormatUint(b *Builder) {
 		b.Succeed()
 	})
 	b.When(A, Below, Imm(1e9), func() {
-		Divide(b, q, A, 1e3, 30)
+		divide(b, q, A, 1e3, 30)
 		subtractProduct(b, A, q, 1e3, t)
 		b.When(q, Below, Imm(1e3), func() {
 			leadingGroup(b, table, q, t)
 			group(A)
 			b.Succeed()
 		})
-		Divide(b, u, q, 1e3, 20)
+		divide(b, u, q, 1e3, 20)
 		subtractProduct(b, q, u, 1e3, t)
 		leadingGroup(b, table, u, t)
 		group(q)

@@ -138,8 +138,8 @@ func (t tableBase) wide10(twiceP Reg) Mem {
 	return t.at(unsafe.Offsetof(tables.wide10)+-minPower*16, twiceP, 8)
 }
 
-// Divide sets d to x/divisor for an x of at most xBits bits, from 1 to 31.
-func Divide(b *Builder, d, x Reg, divisor uint64, xBits int) {
+// divide sets d to x/divisor for an x of at most xBits bits, from 1 to 31.
+func divide(b *Builder, d, x Reg, divisor uint64, xBits int) {
 	shift := xBits + bits.Len64(divisor-1)
 	b.Mul(d, x, Bits(1<<shift/divisor+1))
 	b.Shr(d, d, Imm(shift))

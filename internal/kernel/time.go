@@ -63,8 +63,8 @@ func FormatTime(b *Builder, zones Mem, decline Label) {
 	subtractProduct(b, seconds, days, secondsPerDay, t)
 
 	// Adding 40 for each minute and 4000 for each hour spells hhmmss.
-	Divide(b, t, seconds, 60, 17)
-	Divide(b, u, seconds, 3600, 17)
+	divide(b, t, seconds, 60, 17)
+	divide(b, u, seconds, 3600, 17)
 	subtractProduct(b, seconds, t, -40, t)
 	subtractProduct(b, seconds, u, -4000, u)
 	spellDate(b, A, days, t, u)
@@ -79,7 +79,7 @@ func FormatTime(b *Builder, zones Mem, decline Label) {
 	b.Add(Cursor, Cursor, Imm(19))
 
 	b.When(nanos, NE, Imm(0), func() {
-		Divide(b, t, nanos, 1e8, nanoBits)
+		divide(b, t, nanos, 1e8, nanoBits)
 		subtractProduct(b, nanos, t, 1e8, u)
 		spreadDigits(b, v, t, nanos)
 		b.VShuffle(v, v, Lanes{7, 8, 9, 10, 11, 12, 13, 14, 15, gap, gap, gap, gap, gap, gap, gap})
@@ -101,10 +101,10 @@ func FormatTime(b *Builder, zones Mem, decline Label) {
 func spellDate(b *Builder, d, days, t, u Reg) {
 	b.Shl(days, days, Imm(2))
 	b.Add(days, days, Imm(4*marchToYear1+3))
-	Divide(b, d, days, daysPer400, 24) // centuries
+	divide(b, d, days, daysPer400, 24) // centuries
 	subtractProduct(b, days, d, daysPer400, t)
 	b.Or(days, days, Imm(3))
-	Divide(b, u, days, daysPer4, 18) // years
+	divide(b, u, days, daysPer4, 18) // years
 	subtractProduct(b, days, u, daysPer4, t)
 	b.Shr(days, days, Imm(2))
 	b.Mul(d, d, Imm(100))
@@ -121,7 +121,7 @@ func spellDate(b *Builder, d, days, t, u Reg) {
 	b.Add(d, d, t)
 	b.Mul(d, d, Imm(100))
 	b.And(days, days, Imm(0xFFFF))
-	Divide(b, days, days, 2141, 16)
+	divide(b, days, days, 2141, 16)
 	b.Lea(d, At(d, 1).Plus(days, 1))
 }
 
@@ -232,7 +232,7 @@ func countDays(b *Builder, table tableBase, days, date, year, month, t, u Reg, d
 	b.Sub(month, month, Imm(2919))
 	b.Shr(month, month, Imm(5))
 	b.Add(days, days, month)
-	Divide(b, t, year, 100, 14)
+	divide(b, t, year, 100, 14)
 	b.Sub(days, days, t)
 	b.Shr(t, t, Imm(2))
 	b.Add(days, days, t)

@@ -22,8 +22,8 @@ var typeSets struct {
 	byWords map[string]*TypeSet
 }
 
-// NewTypeSet returns the set of the given types.
-func NewTypeSet(types []reflect.Type) *TypeSet {
+// typeSetOf returns the set of the given types.
+func typeSetOf(types []reflect.Type) *TypeSet {
 	if len(types) == 0 {
 		return nil
 	}
@@ -65,7 +65,7 @@ func (s *TypeSet) Index(t reflect.Type) int {
 
 // Tabulate returns the set of m's keys, and its values in the order of that set.
 func Tabulate[V any](m map[reflect.Type]V) (*TypeSet, []V) {
-	set, values := NewTypeSet(slices.Collect(maps.Keys(m))), make([]V, len(m))
+	set, values := typeSetOf(slices.Collect(maps.Keys(m))), make([]V, len(m))
 	for t, v := range m {
 		values[set.Index(t)] = v
 	}

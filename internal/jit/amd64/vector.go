@@ -16,7 +16,6 @@ var threeOperand = map[ir.Op]vexOp{
 	ir.OpVAdd:       {p66, t0F, 0xFC, false},
 	ir.OpVSub:       {p66, t0F, 0xF8, false},
 	ir.OpVSubFloor:  {p66, t0F, 0xD8, false},
-	ir.OpVMin:       {p66, t0F, 0xDA, false},
 	ir.OpVEqual:     {p66, t0F, 0x74, false},
 	ir.OpVGreater:   {p66, t0F, 0x64, false},
 	ir.OpVShuffle:   {p66, t0F38, 0x00, false},

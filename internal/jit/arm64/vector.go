@@ -18,7 +18,7 @@ const (
 	vAnd, vBic, vOrr, vEor = 0x4E201C00, 0x4E601C00, 0x4EA01C00, 0x6E201C00
 	bsl, bit, bif          = 0x6E601C00, 0x6EA01C00, 0x6EE01C00
 	vAdd, vSub, vMul       = 0x4E208400, 0x6E208400, 0x4E209C00
-	uqsub, umin            = 0x6E202C00, 0x6E206C00
+	uqsub                  = 0x6E202C00
 	cmeq, cmgt             = 0x6E208C00, 0x4E203400
 	addp, umaxp            = 0x4E20BC00, 0x6E20A400
 	uzp1, uzp2             = 0x4E001800, 0x4E005800
@@ -41,7 +41,7 @@ const (
 // oneInstruction lists the operations that are one instruction d, x, y.
 var oneInstruction = map[ir.Op]uint32{
 	ir.OpVAnd: vAnd, ir.OpVAndNot: vBic, ir.OpVOr: vOrr, ir.OpVXor: vEor,
-	ir.OpVAdd: vAdd, ir.OpVSub: vSub, ir.OpVSubFloor: uqsub, ir.OpVMin: umin,
+	ir.OpVAdd: vAdd, ir.OpVSub: vSub, ir.OpVSubFloor: uqsub,
 	ir.OpVEqual: cmeq, ir.OpVGreater: cmgt, ir.OpVShuffle: tbl,
 	ir.OpVSub16: vSub | lanes16, ir.OpVMul16: vMul | lanes16, ir.OpVSub64: vSub | lanes64,
 	ir.OpVPack32: uzp1 | lanes16,

@@ -19,7 +19,6 @@ const (
 	OpVAdd        Op = "v.add"
 	OpVSub        Op = "v.sub"
 	OpVSubFloor   Op = "v.sub.floor"
-	OpVMin        Op = "v.min"
 	OpVEqual      Op = "v.equal"
 	OpVGreater    Op = "v.greater"
 	OpVSelect     Op = "v.select"
@@ -90,9 +89,6 @@ func (b *Builder) VSub(d, x Vec, y Operand) { b.op(OpVSub, d, x, y) }
 
 // VSubFloor sets d to the unsigned x - y, or to zero where that is negative.
 func (b *Builder) VSubFloor(d, x Vec, y Operand) { b.op(OpVSubFloor, d, x, y) }
-
-// VMin sets d to the unsigned minimum of x and y.
-func (b *Builder) VMin(d, x Vec, y Operand) { b.op(OpVMin, d, x, y) }
 
 // VEqual sets d to the flags of x == y. A flag is a lane of all ones or all zeros.
 func (b *Builder) VEqual(d, x Vec, y Operand) { b.op(OpVEqual, d, x, y) }
