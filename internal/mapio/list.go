@@ -41,6 +41,9 @@ func NewLister(t *plan.Type, spell Speller) *Lister {
 type Listing struct {
 	// Order has the index of each entry, in the order to write them.
 	Order []uint64
+	// Exposed is to be set if user code sees the address of a value. The entries are then
+	// neither cleared nor used again.
+	Exposed bool
 
 	lister  *Lister
 	entries plan.Slice
@@ -86,8 +89,8 @@ func (ls *Lister) Empty() *Listing {
 	return &Listing{Order: alloc.Unshared[uint64](), lister: ls, key: reflect.New(ls.mapType.Key()).Elem()}
 }
 
-// Of reports whether the listing came from ls.
-func (l *Listing) Of(ls *Lister) bool { return l.lister == ls }
+// Of reports whether the listing may be used again for a map of ls.
+func (l *Listing) Of(ls *Lister) bool { return l.lister == ls && !l.Exposed }
 
 // Relist replaces the listing's entries by those of another map of its type.
 func (l *Listing) Relist(m unsafe.Pointer, sorted bool) (err error) {
@@ -193,7 +196,7 @@ func (l *Listing) listByReflection(m reflect.Value) (err error) {
 
 // Clear drops the entries, and reports whether the listing is small enough to keep.
 func (l *Listing) Clear() bool {
-	if uintptr(l.entries.Cap)*l.lister.Entry.Bytes > keptBytes {
+	if l.Exposed || uintptr(l.entries.Cap)*l.lister.Entry.Bytes > keptBytes {
 		return false
 	}
 	l.entries.Len, l.stale = max(l.entries.Len, l.stale), 0

@@ -320,6 +320,7 @@ func (e *encoder) list(n *node, p unsafe.Pointer, listing *mapio.Listing) (_ *ma
 	} else {
 		err = listing.Relist(p, e.sorted)
 	}
+	listing.Exposed = n.in().elem.exposed()
 	if err == nil && e.format.maxKey > 0 {
 		for _, i := range listing.Order {
 			if name, _ := listing.Entry(i); len(name) > e.format.maxKey {

@@ -204,3 +204,22 @@ func TestASliceTooLongToCount(t *testing.T) {
 		}
 	})
 }
+
+// remembered notes the address that its method is called on.
+type remembered struct {
+	n    int
+	seen *[]*remembered
+}
+
+func (r *remembered) MarshalText() ([]byte, error) {
+	*r.seen = append(*r.seen, r)
+	return nil, nil
+}
+
+func TestAMethodMayKeepAMapValue(t *testing.T) {
+	testkit.Engines(t, func(t *testing.T) {
+		var seen []*remembered
+		encode(t, []map[string]remembered{{"a": {1, &seen}}, {"b": {2, &seen}}}, &Options{Format: MessagePack})
+		requireSame(t, []int{seen[0].n, seen[1].n}, []int{1, 2})
+	})
+}
