@@ -73,6 +73,7 @@ func TestShortcutsAgree(t *testing.T) {
 		{"dense escapes", func(t *testing.T) {
 			for n := range 70 {
 				checkMarshal(t, []string{strings.Repeat("<\n\x01\"", 20)[:n], strings.Repeat("&\t", 40)[:n] + "é\n\n\n", strings.Repeat(">", n) + "\xff"})
+				checkMarshal(t, strings.Repeat(strings.Repeat("a", n)+"\n<\"é"[:n%6], 9))
 				checkEveryReader(t, `"`+strings.Repeat("a", 3000+n)+"\u2028<\xe2\u2029"+strings.Repeat("\u2028", n)+`"`)
 			}
 		}},

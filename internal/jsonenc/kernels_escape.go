@@ -74,8 +74,12 @@ func (s escaper) loop(beyondASCII *Label) {
 		s.Bind(mixed)
 		s.VMask(n, stops)
 		s.LowBits(n, n, size)
-		s.OnesCount(n, n)
-		s.If(n, AboveEq, Imm(manyStops), s.Cold(func() { s.spellEach(size, n, next) }))
+		t := s.Temp()
+		s.OnesCount(t, n)
+		s.Free(t)
+		s.If(t, AboveEq, Imm(manyStops), s.Cold(func() { s.spellEach(size, n, next) }))
+		s.Sub(t, s.end, s.from)
+		s.If(t, AboveEq, Imm(2*s.Width), s.Cold(func() { s.spellStops(n, size, next) }))
 		s.VFirst(n, stops)
 		s.Add(s.out, s.out, n)
 		s.Lea(s.from, At(s.from, 1).Plus(n, 1))
@@ -102,7 +106,7 @@ func (s escaper) loop(beyondASCII *Label) {
 }
 
 // manyStops is the number of escapes in a block from which spellEach is the quicker way.
-const manyStops = 4
+const manyStops = 10
 
 // spellings has what each byte becomes in a string, with the length in the last byte.
 // The second table has the HTML escapes.
@@ -121,22 +125,45 @@ var spellings = sync.OnceValue(func() *[2][256][8]byte {
 })
 
 // spellEach takes the size bytes of a block through a table, without a branch on any. It
-// leaves what does not fill a group of manyStops.
+// leaves what does not fill a group.
 func (s escaper) spellEach(size, c Reg, next Label) {
+	const group = 4
 	table := s.Temp()
 	s.Mov(table, Addr(&spellings()[boolIndex(s.html)]))
-	s.And(size, size, Imm(-manyStops))
+	s.And(size, size, Imm(-group))
 	s.Add(size, size, s.from)
 	more := s.Here()
-	for i := range manyStops {
+	for i := range group {
 		s.Mov(c, Byte(s.from, i))
 		s.Mov(c, At(table, 0).Plus(c, 8))
 		s.Store(At(s.out, 0), c)
 		s.Shr(c, c, Imm(56))
 		s.Add(s.out, s.out, c)
 	}
-	s.Add(s.from, s.from, Imm(manyStops))
+	s.Add(s.from, s.from, Imm(group))
 	s.If(s.from, Below, size, more)
+	s.Jump(next)
+}
+
+// spellStops escapes the bytes in the mask of a block that has been copied, and after each
+// copies the rest again. Another whole block must follow, since those copies reach into it.
+func (s escaper) spellStops(mask, c Reg, next Label) {
+	i, rest := s.Temp(), s.Vec()
+	more := s.Here()
+	s.TrailingZeros(i, mask)
+	s.Mov(c, Byte(s.from, 0).Plus(i, 1))
+	s.Shl(c, c, Imm(3))
+	s.Add(c, c, Addr(&spellings()[boolIndex(s.html)]))
+	s.Mov(c, At(c, 0))
+	s.Store(At(s.out, 0).Plus(i, 1), c)
+	s.Shr(c, c, Imm(56))
+	s.Lea(s.out, At(s.out, -1).Plus(c, 1))
+	s.VMov(rest, At(s.from, 1).Plus(i, 1))
+	s.VStore(At(s.out, 1).Plus(i, 1), rest)
+	s.ClearLowest(mask, mask)
+	s.If(mask, NE, Imm(0), more)
+	s.Add(s.from, s.from, Imm(s.Width))
+	s.Add(s.out, s.out, Imm(s.Width))
 	s.Jump(next)
 }
 
