@@ -32,7 +32,7 @@ func Run(ctx context.Context, names []string, dir cases.Testdata, o harness.Opti
 	document.Legend = report.RatioLegend
 	for _, s := range chosen {
 		var r harness.Report
-		if len(s.Env) > 0 {
+		if len(s.Env) > 0 || len(chosen) > 1 {
 			r, err = suiteTask.Call(ctx, suiteRun{s.Name, dir, o}, s.Env...)
 		} else {
 			r, err = harness.Run(ctx, s, o)
@@ -62,7 +62,8 @@ func choose(names []string, dir cases.Testdata, o harness.Options) (chosen []har
 	return chosen, nil
 }
 
-// A suiteRun asks for a suite that needs an environment of its own.
+// A suiteRun asks for a suite in a process of its own. It may need another environment, and
+// the heap that earlier suites leave behind makes large allocations slower.
 type suiteRun struct {
 	Name     string
 	Testdata cases.Testdata

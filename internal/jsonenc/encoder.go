@@ -114,7 +114,7 @@ func addRoot(key plan.Key, v any, o *Options) {
 func Marshal(dst []byte, v any, o *Options) ([]byte, error) {
 	switch v.(type) {
 	case nil, bool, int, int64, string:
-		if text := appendShort(dst, v, o); text != nil {
+		if text := marshalShort(dst, v, o); text != nil {
 			return text, nil
 		}
 	}
@@ -133,30 +133,38 @@ func Marshal(dst []byte, v any, o *Options) ([]byte, error) {
 	return dst, err
 }
 
-// appendShort spares a lone scalar the cost of an encoder. Many MarshalJSON methods end
+// marshalShort spares a lone scalar the cost of an encoder. Many MarshalJSON methods end
 // in such a call. It returns nil if v is not that simple.
-func appendShort(dst []byte, v any, o *Options) []byte {
+func marshalShort(dst []byte, v any, o *Options) []byte {
 	if o.Custom != nil {
 		return nil
+	} else if dst != nil {
+		return AppendShort(dst, v, o.Flags)
 	}
 	var room [maxEscape*shortText + len(`""`)]byte
-	text := room[:0]
+	if text := AppendShort(room[:0], v, o.Flags); text != nil {
+		return alloc.Append(nil, text)
+	}
+	return nil
+}
+
+// AppendShort appends one of the commonest scalars, and returns nil for any other value.
+func AppendShort(dst []byte, v any, flags Flags) []byte {
 	switch v := v.(type) {
 	case nil:
-		text = append(text, "null"...)
+		return append(dst, "null"...)
 	case bool:
-		text = strconv.AppendBool(text, v)
+		return strconv.AppendBool(dst, v)
 	case int:
-		text = strconv.AppendInt(text, int64(v), 10)
+		return strconv.AppendInt(dst, int64(v), 10)
 	case int64:
-		text = strconv.AppendInt(text, v, 10)
+		return strconv.AppendInt(dst, v, 10)
 	case string:
-		if len(v) > shortText {
-			return nil
+		if len(v) <= shortText {
+			return jsonwire.AppendQuoted(dst, v, flags.escapeHTML())
 		}
-		text = jsonwire.AppendQuoted(text, v, o.Flags.escapeHTML())
 	}
-	return alloc.Append(dst, text)
+	return nil
 }
 
 // Tally encodes v with default options, and counts the exits.

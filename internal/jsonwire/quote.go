@@ -58,6 +58,16 @@ func AppendEscaped(dst []byte, s string, escapeHTML bool) []byte {
 
 // AppendQuoted appends s as a string.
 func AppendQuoted(dst []byte, s string, escapeHTML bool) []byte {
+	if n := len(dst); len(s) <= 16 && len(s)+len(`""`) <= cap(dst)-n { // a word, which seldom needs an escape
+		var odd uint8
+		quoted := dst[n : n+len(s)+len(`""`)]
+		for i := range len(s) {
+			quoted[1+i], odd = s[i], odd|suspect[s[i]]
+		}
+		if quoted[0], quoted[len(quoted)-1] = '"', '"'; odd == 0 {
+			return dst[:n+len(quoted)]
+		}
+	}
 	return append(AppendEscaped(append(dst, '"'), s, escapeHTML), '"')
 }
 

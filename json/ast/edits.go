@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jsonenc"
 	"github.com/mach/mach/internal/jsonseek"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/json"
@@ -160,6 +161,9 @@ func appendValue(dst []byte, value any) ([]byte, error) {
 		if v != nil {
 			return v.Append(dst)
 		}
+	}
+	if text := jsonenc.AppendShort(dst, value, 0); text != nil {
+		return text, nil
 	}
 	return json.Append(dst, value)
 }

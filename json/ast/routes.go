@@ -29,13 +29,15 @@ func (s *steps) add(id int, path []any) (route, error) {
 		return route{}, errTooDeep
 	}
 	first := len(*s)
+	*s = slices.Grow(*s, len(path))
+	*s = (*s)[:first+len(path)]
+	added := (*s)[first:][:len(path)]
 	for i, element := range path {
+		next := &added[i]
 		if key, isKey := element.(string); isKey {
-			*s = append(*s, step{Key: key, Index: noIndex, Keyed: true})
-		} else if next := stepOf(element); next.Index != noIndex {
-			*s = append(*s, next)
-		} else {
-			return route{}, failed(next, i, ErrPath)
+			next.Key, next.Index, next.Keyed = key, noIndex, true
+		} else if *next = stepOf(element); next.Index == noIndex {
+			return route{}, failed(*next, i, ErrPath)
 		}
 	}
 	return route{next: int32(first), end: int32(len(*s)), id: int32(id)}, nil

@@ -63,10 +63,7 @@ func (s *splicer) copyTo(pos int) {
 		s.out, s.copied = s.out[:len(s.out)+n], s.copied+n
 	}
 	if pos > s.copied {
-		n := len(s.out)
-		s.out = alloc.Grow(s.out, pos-s.copied)[:n+pos-s.copied]
-		alloc.Copy(s.out[n:], s.Data[s.copied:pos])
-		s.copied = pos
+		s.out, s.copied = alloc.Append(s.out, s.Data[s.copied:pos]), pos
 	}
 }
 

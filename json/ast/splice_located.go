@@ -23,8 +23,8 @@ func (s *splicer) located(pos int, group []route) int {
 		case s.deletes(r):
 			s.dropItem(int(p.Start), int(p.End))
 		default:
-			s.drop(int(p.Value), int(p.End))
-			s.out = alloc.Append(s.out, s.value(r))
+			s.out = alloc.Append(append(s.out, s.Data[s.copied:p.Value]...), s.value(r)) // the text is short
+			s.copied = int(p.End)
 		}
 	}
 	if !ok {
