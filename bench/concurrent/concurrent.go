@@ -89,16 +89,23 @@ func job[T any](group string, goroutines int, o harness.Options) jobs.Job[cases.
 // reusing returns a Marshal whose result lasts until its next call, or nil if the
 // library cannot write into a buffer.
 func reusing(l entrants.Library) func(any) ([]byte, error) {
+	// The buffers of two goroutines, and their headers, must not share a cache line.
+	own := new(struct {
+		slice  []byte
+		buffer bytes.Buffer
+		first  [1024 - 64]byte
+	})
 	switch {
 	case l.Append != nil:
-		var buffer []byte
+		own.slice = own.first[: 0 : len(own.first)-64]
 		return func(v any) (_ []byte, err error) {
-			buffer, err = l.Append(buffer[:0], v)
-			return buffer, err
+			own.slice, err = l.Append(own.slice[:0], v)
+			return own.slice, err
 		}
 	case l.NewEncoder != nil:
-		var buffer bytes.Buffer
-		encoder := l.NewEncoder(&buffer)
+		own.buffer = *bytes.NewBuffer(own.first[: 0 : len(own.first)-64])
+		buffer := &own.buffer
+		encoder := l.NewEncoder(buffer)
 		return func(v any) ([]byte, error) {
 			buffer.Reset()
 			err := encoder.Encode(v)
