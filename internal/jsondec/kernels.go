@@ -24,7 +24,7 @@ var kernels struct {
 	unusual                     jit.Routine
 	firstKey, nextKey, findKey  jit.Routine
 
-	passASCII, unquoteRest, checkUTF8, decodeBase64 jit.Routine // thunks
+	passASCII, unquoteRest, decodeBase64 jit.Routine // thunks
 }
 
 func stateAt(offset uintptr) Mem { return At(State, unsafe.Offsetof(machine{}.decoder)+offset) }

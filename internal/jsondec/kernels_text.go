@@ -47,11 +47,6 @@ func emitTextKernels(e *jit.Emitter, fail Label) {
 		}))
 		b.Succeed()
 	}))
-	e.Thunk(&k.checkUTF8, e.Define(&unused, "check UTF-8", func() {
-		kernel.SkipASCII(b, A, B)
-		kernel.CheckUTF8(b, A, B, false, fail)
-		b.Succeed()
-	}))
 }
 
 func emitBase64(b *Builder, skip Imm, end Operand, stopped, invalid Label) {

@@ -9,10 +9,8 @@ import (
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/kernel"
 )
-
-// textPiece is how much of a long text a kernel takes at a time.
-const textPiece = 32 << 10
 
 // serveString finishes a string that outgrew its chunk or is odd, and returns it in
 // A and B. The kernel has left its progress in the registers.
@@ -58,7 +56,7 @@ func (d *machine) longString(start int, done uintptr) (text string, ok bool) {
 		d.long.Reserve(int(done))
 		d.long.B = append(d.long.B, unsafe.Slice((*byte)(jit.Pointer(d.arena.Text.Next)), done)...) // within the kept chunk
 	}
-	if !d.unquoteRest() || !d.validUTF8(d.long.B) {
+	if !d.unquoteRest() || !kernel.ValidUTF8(&d.Machine.Machine, d.long.B) {
 		return "", false
 	}
 	unquoted := d.long.B
@@ -98,19 +96,6 @@ func (d *machine) fill(thunk jit.Routine, room []byte) (done bool, written int) 
 	done = d.Try(thunk)
 	d.pos = d.Pos()
 	return done, int(d.Regs[ir.B] - alloc.AddressOf(room))
-}
-
-// validUTF8 checks text, which must have a vector of spare capacity.
-func (d *machine) validUTF8(text []byte) bool {
-	for len(text) > 0 {
-		piece := jsonwire.WholeRunes(text, textPiece)
-		d.Regs[ir.A], d.Regs[ir.B] = alloc.AddressOf(text), alloc.AddressOf(text)+uintptr(piece)
-		if !d.Try(kernels.checkUTF8) {
-			return false
-		}
-		text = text[piece:]
-	}
-	return true
 }
 
 // serveBytes decodes base64 that did not fit the chunk, or has the engine do it.

@@ -9,7 +9,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/testkit"
 )
 
 func randomBytes(r *rand.Rand, data []byte) []byte {
@@ -84,5 +86,32 @@ func TestCheckUTF8(t *testing.T) {
 			check(text[:r.IntN(len(text))])
 			check(mutate(r, text, edgeBytes))
 		})
+	}
+}
+
+func TestValidUTF8(t *testing.T) {
+	testkit.NeedGenerated(t)
+	m := new(jit.Machine)
+	m.Regs[ir.A] = 7
+	check := func(text []byte) {
+		if got := ValidUTF8(m, text); got != utf8.Valid(text) || m.Regs[ir.A] != 7 {
+			t.Fatalf("%d bytes: got %t, and A is %d", len(text), got, m.Regs[ir.A])
+		}
+	}
+	// The pieces end 64 bytes before the end, and after each 32 KiB.
+	for _, size := range []int{300, 33_000} {
+		for shift := range 10 {
+			text := []byte(strings.Repeat("a", shift) + strings.Repeat("é世😀a", size/10))
+			check(text)
+			for _, end := range []int{len(text) - 64, min(len(text)-8, 32<<10)} {
+				for at := end - 6; at < end+6; at++ {
+					for _, c := range []byte{'a', 0x80, 0xF0} {
+						damaged := bytes.Clone(text)
+						damaged[at] = c
+						check(damaged)
+					}
+				}
+			}
+		}
 	}
 }

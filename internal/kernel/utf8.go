@@ -1,6 +1,13 @@
 package kernel
 
-import . "github.com/mach/mach/internal/jit/ir"
+import (
+	"sync"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	. "github.com/mach/mach/internal/jit/ir"
+)
 
 // utf8Faults lists the wrong pairs of neighbouring bytes, as sets of the first
 // byte's high and low nibbles and of the second byte's high nibble. Each gets one
@@ -82,8 +89,8 @@ func CheckUTF8(b *Builder, start, end Reg, noSeparators bool, invalid Label) {
 	b.VIf(faults, AnyBits, invalid)
 }
 
-// SkipASCII moves start past blocks of four vectors before end that are all ASCII.
-func SkipASCII(b *Builder, start, end Reg) {
+// skipASCII moves start past blocks of four vectors before end that are all ASCII.
+func skipASCII(b *Builder, start, end Reg) {
 	defer b.Scope()()
 	next, v := b.Temp(), b.Vec()
 	again, done := b.Here(), b.Label()
@@ -98,4 +105,37 @@ func SkipASCII(b *Builder, start, end Reg) {
 	b.Mov(start, next)
 	b.Jump(again)
 	b.Bind(done)
+}
+
+// utf8Thunk checks the bytes from A to B. It is 0 if the system refuses the memory.
+var utf8Thunk = sync.OnceValue(func() (thunk jit.Routine) {
+	jit.Kernels("UTF-8 kernel", func(e *jit.Emitter) {
+		e.Thunk(&thunk, e.Define(new(jit.Routine), "check UTF-8", func() {
+			skipASCII(e.Builder, A, B)
+			CheckUTF8(e.Builder, A, B, false, e.Cold(e.Fail))
+			e.Succeed()
+		}))
+	})
+	return thunk
+})
+
+// ValidUTF8 is like [utf8.Valid], for Go code that serves an exit of m. It keeps the
+// registers. The text must not be on a stack, which could move as the kernel is entered.
+func ValidUTF8(m *jit.Machine, text []byte) bool {
+	const least, piece = 4 * Reach, 32 << 10
+	valid := true
+	if len(text) >= least && utf8Thunk() != 0 {
+		saved := m.Regs
+		for valid && len(text) >= least {
+			n := min(len(text)-Reach, piece) // the kernel reads past its end
+			for back := 1; back < utf8.UTFMax && !utf8.RuneStart(text[n]); back++ {
+				n--
+			}
+			m.Regs[A] = uintptr(unsafe.Pointer(&text[0]))
+			m.Regs[B] = m.Regs[A] + uintptr(n)
+			valid, text = m.Try(utf8Thunk()), text[n:]
+		}
+		m.Regs = saved
+	}
+	return valid && utf8.Valid(text)
 }

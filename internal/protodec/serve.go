@@ -2,7 +2,6 @@ package protodec
 
 import (
 	"encoding/binary"
-	"unicode/utf8"
 	"unsafe"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -11,6 +10,7 @@ import (
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/kernel"
 	"github.com/mach/mach/internal/mapio"
 	"github.com/mach/mach/internal/plan"
 	"github.com/mach/mach/internal/protoplan"
@@ -88,7 +88,7 @@ func (d *machine) serveText(s *site) bool {
 		d.Regs[ir.A] = alloc.AddressOf(d.arena.Clone(text))
 	}
 	d.Regs[ir.Cursor] += d.Regs[ir.B]
-	return !s.field.ChecksUTF8 || utf8.Valid(text)
+	return !s.field.ChecksUTF8 || kernel.ValidUTF8(&d.Machine, text)
 }
 
 func (d *machine) list(f *protoplan.Field) *plan.Slice {

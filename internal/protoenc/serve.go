@@ -4,13 +4,13 @@ import (
 	"encoding/binary"
 	"reflect"
 	"slices"
-	"unicode/utf8"
 	"unsafe"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/kernel"
 	"github.com/mach/mach/internal/mapio"
 	"github.com/mach/mach/internal/output"
 	"github.com/mach/mach/internal/protoplan"
@@ -53,7 +53,7 @@ func (e *machine) serveTooDeep(s *site) error { return depthError(s.field.Desc) 
 // serveText writes the B bytes at A. They are a field's, or else unknown fields.
 func (e *machine) serveText(s *site) error {
 	text := unsafe.Slice((*byte)(jit.Pointer(e.Regs[ir.A])), e.Regs[ir.B])
-	if s.field != nil && s.field.ChecksUTF8 && !utf8.Valid(text) {
+	if s.field != nil && s.field.ChecksUTF8 && !kernel.ValidUTF8(&e.Machine, text) {
 		return ErrDeclined
 	}
 	e.prepend(text)
