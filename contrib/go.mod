@@ -8,7 +8,7 @@ require (
 	github.com/go-kit/kit v0.13.0
 	github.com/gofiber/fiber/v3 v3.7.0
 	github.com/labstack/echo/v5 v5.4.7
-	github.com/mach/mach v0.0.0-20270102125911-773af889118b
+	github.com/mach/mach v0.0.0-20270102142810-3f87fc363220
 	google.golang.org/grpc v1.85.0
 	google.golang.org/protobuf v1.36.12
 )
