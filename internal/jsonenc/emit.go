@@ -78,15 +78,19 @@ func (e *emitter) newSite(serve service, s site, retry, next Label) (*site, Imm)
 
 // exit returns cold code that leaves for serve.
 func (e *emitter) exit(serve service, s site, retry, next Label) Label {
+	return e.Cold(func() { e.leave(serve, s, retry, next) })
+}
+
+// leave emits an exit to serve.
+func (e *emitter) leave(serve service, s site, retry, next Label) {
 	_, address := e.newSite(serve, s, retry, next)
-	return e.Cold(func() { e.Exit(address) })
+	e.Exit(address)
 }
 
 // ask leaves for serve, and goes on after that.
 func (e *emitter) ask(serve service, s site) {
 	done := e.Label()
-	_, address := e.newSite(serve, s, done, done)
-	e.Exit(address)
+	e.leave(serve, s, done, done)
 	e.Bind(done)
 }
 

@@ -74,8 +74,7 @@ func (e *emitter) mapValue(v place) {
 			s := v.site()
 			s.slot = first
 			listed, empty := e.Label(), e.Instead("{}", done)
-			_, address := e.newSite((*Encoder).serveMap, s, empty, listed)
-			e.Exit(address)
+			e.leave((*Encoder).serveMap, s, empty, listed)
 			e.Bind(listed)
 			e.IfNoEntry(first, empty) // a key's method may have emptied it
 			e.items("{}", func() {

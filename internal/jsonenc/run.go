@@ -9,6 +9,7 @@ import (
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/kernel"
 	"github.com/mach/mach/internal/output"
 )
 
@@ -171,7 +172,7 @@ func (e *Encoder) escape(s string, escapeHTML bool) {
 		return
 	}
 	for s != "" {
-		piece := s[:jsonwire.WholeRunes(alloc.AsBytes(s), e.pieceFor(maxEscape))]
+		piece := s[:kernel.WholeRunes(alloc.AsBytes(s), e.pieceFor(maxEscape))]
 		if !e.convert(kernels.escapeThunk[boolIndex(escapeHTML)], alloc.AsBytes(piece), maxEscape*len(piece)) {
 			e.Out.B = jsonwire.AppendEscaped(e.Out.B, piece, escapeHTML)
 		}
@@ -197,7 +198,7 @@ func (e *Encoder) EscapeHTML(text []byte) (rest []byte) {
 		e.convert(kernels.htmlThunk, text[:min(len(text)-unread, textPiece)], maxEscape*(textPiece+unread))
 		return text[e.Regs[ir.A]-alloc.AddressOf(text):]
 	}
-	n := jsonwire.WholeRunes(text, textPiece)
+	n := kernel.WholeRunes(text, textPiece)
 	e.Out.Reserve(maxEscape * n)
 	e.Out.B = jsonwire.AppendHTMLSafe(e.Out.B, text[:n])
 	return text[n:]

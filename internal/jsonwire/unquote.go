@@ -94,17 +94,3 @@ func AppendFolded(dst, name []byte) []byte {
 	}
 	return dst
 }
-
-// WholeRunes returns the length of a first piece of text that has at most limit
-// bytes and does not end within a valid character.
-func WholeRunes(text []byte, limit int) int {
-	if len(text) <= limit {
-		return len(text)
-	}
-	for n := limit; n > limit-utf8.UTFMax; n-- {
-		if utf8.RuneStart(text[n]) {
-			return n
-		}
-	}
-	return limit
-}

@@ -127,10 +127,7 @@ func ValidUTF8(m *jit.Machine, text []byte) bool {
 	if len(text) >= least && utf8Thunk() != 0 {
 		saved := m.Regs
 		for valid && len(text) >= least {
-			n := min(len(text)-Reach, piece) // the kernel reads past its end
-			for back := 1; back < utf8.UTFMax && !utf8.RuneStart(text[n]); back++ {
-				n--
-			}
+			n := WholeRunes(text, min(len(text)-Reach, piece)) // the kernel reads past its end
 			m.Regs[A] = uintptr(unsafe.Pointer(&text[0]))
 			m.Regs[B] = m.Regs[A] + uintptr(n)
 			valid, text = m.Try(utf8Thunk()), text[n:]
@@ -138,4 +135,18 @@ func ValidUTF8(m *jit.Machine, text []byte) bool {
 		m.Regs = saved
 	}
 	return valid && utf8.Valid(text)
+}
+
+// WholeRunes returns the length of a first piece of text that has at most limit
+// bytes and does not end within a valid character.
+func WholeRunes(text []byte, limit int) int {
+	if len(text) <= limit {
+		return len(text)
+	}
+	for n := limit; n > limit-utf8.UTFMax; n-- {
+		if utf8.RuneStart(text[n]) {
+			return n
+		}
+	}
+	return limit
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/kernel"
 )
 
 // encodeJSON returns the message that a valid text stands for. It may overwrite parts of the text.
@@ -95,7 +96,7 @@ func locateInJSON(text []byte, err error) error {
 		_, size := utf8.DecodeRune(rest)
 		rest = rest[size:]
 	}
-	cause := match[3][:jsonwire.WholeRunes([]byte(match[3]), causeShown)]
+	cause := match[3][:kernel.WholeRunes([]byte(match[3]), causeShown)]
 	return faultInJSON(text, len(text)-len(rest), errors.New(cause))
 }
 
