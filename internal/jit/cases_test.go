@@ -241,18 +241,19 @@ var cases = map[Op]func(*picker){
 		p.m.Regs[address] = uintptr(p.m.memoryStart()) + 8*uintptr(p.IntN(8))
 		p.Acquire(p.dst(), address)
 	},
-	OpLea:     func(p *picker) { p.Lea(p.dst(), p.mem()) },
-	OpAdd:     binaryCase((*Builder).Add),
-	OpSub:     binaryCase((*Builder).Sub),
-	OpMul:     binaryCase((*Builder).Mul),
-	OpAnd:     binaryCase((*Builder).And),
-	OpOr:      binaryCase((*Builder).Or),
-	OpXor:     binaryCase((*Builder).Xor),
-	OpShl:     shiftCase((*Builder).Shl),
-	OpShr:     shiftCase((*Builder).Shr),
-	OpSar:     shiftCase((*Builder).Sar),
-	OpMulWide: func(p *picker) { p.MulWide(p.dst(), p.dst(), p.src(), p.last()) },
-	OpAndNot:  func(p *picker) { p.AndNot(p.dst(), p.src(), p.src()) },
+	OpPrefetch: func(p *picker) { p.Prefetch(p.mem()) },
+	OpLea:      func(p *picker) { p.Lea(p.dst(), p.mem()) },
+	OpAdd:      binaryCase((*Builder).Add),
+	OpSub:      binaryCase((*Builder).Sub),
+	OpMul:      binaryCase((*Builder).Mul),
+	OpAnd:      binaryCase((*Builder).And),
+	OpOr:       binaryCase((*Builder).Or),
+	OpXor:      binaryCase((*Builder).Xor),
+	OpShl:      shiftCase((*Builder).Shl),
+	OpShr:      shiftCase((*Builder).Shr),
+	OpSar:      shiftCase((*Builder).Sar),
+	OpMulWide:  func(p *picker) { p.MulWide(p.dst(), p.dst(), p.src(), p.last()) },
+	OpAndNot:   func(p *picker) { p.AndNot(p.dst(), p.src(), p.src()) },
 	OpLowBits: func(p *picker) {
 		n := p.dst()
 		p.m.Regs[n] &= 63

@@ -33,6 +33,7 @@ var mnemonics = map[Op][2]string{
 	OpAcquire:       {"mov", "ldar"},
 	OpStore:         {"mov", "str strb strh stur sturb sturh"},
 	OpStoreText:     {"mov vmovdqu", "str strb strh stur sturb sturh"},
+	OpPrefetch:      {"prefetcht0", "prfm prfum"},
 	OpLea:           {"lea", "add"},
 	OpAdd:           {"add lea", "add sub"},
 	OpSub:           {"sub lea", "add sub"},

@@ -24,6 +24,8 @@ func (a *assembler) integer(in *ir.Instr) bool {
 		a.store(in.Dst.(ir.Mem), in.X)
 	case ir.OpStoreText:
 		a.storeText(in.Dst.(ir.Mem), in.Text)
+	case ir.OpPrefetch:
+		a.legacy(4, 0x0F18, 1, memory(in.X.(ir.Mem))) // PREFETCHT0
 	case ir.OpLea:
 		a.legacy(8, 0x8D, gpr(in.Dst), memory(in.X.(ir.Mem)))
 	case ir.OpAdd:

@@ -17,6 +17,9 @@ func (a *assembler) integer(in *ir.Instr) bool {
 	case ir.OpStoreText:
 		a.storeText(in.Dst.(ir.Mem), in.Text)
 		return true
+	case ir.OpPrefetch:
+		a.access(prefetch, 0, in.X.(ir.Mem)) // the register 0 stands for PLDL1KEEP
+		return true
 	}
 	dst, ok := in.Dst.(ir.Reg)
 	if !ok {

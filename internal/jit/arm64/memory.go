@@ -18,6 +18,7 @@ const loadBit = 1 << 22
 var (
 	load64      = accessKind{0xF8400000, 0xA9400000, 3}
 	store64     = accessKind{0xF8000000, 0xA9000000, 3}
+	prefetch    = accessKind{0xF8800000, 0, 3}
 	loadFloat   = accessKind{0xFC400000, 0, 3}
 	loadVector  = accessKind{0x3CC00000, 0xAD400000, 4}
 	storeVector = accessKind{0x3C800000, 0xAD000000, 4}

@@ -7,6 +7,7 @@ const (
 	OpAcquire       Op = "acquire"
 	OpStore         Op = "store"
 	OpStoreText     Op = "store.text"
+	OpPrefetch      Op = "prefetch"
 	OpLea           Op = "lea"
 	OpAdd           Op = "add"
 	OpSub           Op = "sub"
@@ -44,6 +45,9 @@ func (b *Builder) Store(m Mem, x Operand) { b.op(OpStore, m, x, nil) }
 
 // StoreText writes text at m and may overwrite up to 15 bytes after it.
 func (b *Builder) StoreText(m Mem, text string) { b.emit(Instr{Op: OpStoreText, Dst: m, Text: text}) }
+
+// Prefetch asks for the cache line at m. It has no other effect, and m may be any address.
+func (b *Builder) Prefetch(m Mem) { b.op(OpPrefetch, nil, m, nil) }
 
 // Lea sets d to the address of m.
 func (b *Builder) Lea(d Reg, m Mem) { b.op(OpLea, d, m, nil) }
