@@ -52,6 +52,10 @@ const blockSize = 64
 // far from that its copy goes.
 const mirrorNext, mirrorDistance = 0, 8
 
+// mirrorLead is how far ahead a mirror asks for the memory that it copies to. That is
+// new, so seldom in a cache, and stores alone fetch too few lines at a time.
+const mirrorLead = 1024
+
 // straddles is where a kernel notes that an escape ends in the next block.
 var straddles = jit.ScratchAt(16)
 
@@ -340,6 +344,7 @@ func (g *emitter) mirror(v Vec) {
 	g.Mov(g.t, jit.ScratchAt(mirrorNext))
 	g.When(g.t, BelowEq, Cursor, func() {
 		g.Mov(g.u, jit.ScratchAt(mirrorDistance))
+		g.Prefetch(At(g.t, mirrorLead).Plus(g.u, 1))
 		for i := 0; i < blockSize; i += g.Width {
 			g.VMov(v, At(g.t, i))
 			g.VStore(At(g.t, i).Plus(g.u, 1), v)
