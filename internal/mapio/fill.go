@@ -39,6 +39,7 @@ var natives = [...]native{
 	nativeFor[float64](), nativeFor[bool](), nativeFor[[]string](), nativeFor[[]byte](), nativeFor[[]any](),
 	nativeFor[map[string]string](), nativeFor[map[string]any](), nativeFor[struct{}](), nativeFor[int32](),
 	nativeFor[json.RawMessage](), nativeFor[float32](), nativeFor[uint32](),
+	nativeFor[uint](), nativeFor[int16](), nativeFor[uint16](), nativeFor[int8](), nativeFor[uint8](),
 	keyedBy[int, string](), keyedBy[int, int](), keyedBy[int, bool](), keyedBy[int64, string](),
 }
 
