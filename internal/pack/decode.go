@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
+	"unsafe"
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
@@ -37,6 +38,8 @@ var decoders = sync.Pool{New: func() any { return new(decoder) }}
 func Unmarshal(data []byte, v any, o *Options) error {
 	if o.MaxSize > 0 && len(data) > o.MaxSize {
 		return limit.SizeError(o.Format.name, o.MaxSize)
+	} else if len(data) <= maxLone && decodeLone(data, v, o) {
+		return nil
 	}
 	d, finished := decoders.Get().(*decoder), false
 	defer func() {
@@ -84,17 +87,22 @@ func Unmarshal(data []byte, v any, o *Options) error {
 // lookUp returns the node for the target of v, or nil if it has none. It chooses the
 // engine for an input of size bytes, and notes the root in place.
 func (d *decoder) lookUp(v any, size int, o *Options, place *root) *node {
+	n, _ := targetOf(v, o)
+	if d.generated = n != nil && size > 0 && o.Format.generates(); d.generated {
+		place.note(plan.TypeWord(reflect.TypeOf(v)), o, n, n.decodeEntry(), false)
+	}
+	return n
+}
+
+// targetOf returns the node and the address of what v points to, or nil.
+func targetOf(v any, o *Options) (*node, unsafe.Pointer) {
 	if v == nil {
-		return nil
+		return nil, nil
 	}
 	r := o.rules(decoding)
 	pointer, p := r.held(v)
 	if pointer.kind != kindPointer || p == nil {
-		return nil
+		return nil, nil
 	}
-	n := pointer.in().elem
-	if d.generated = size > 0 && o.Format.generates(); d.generated {
-		place.note(plan.TypeWord(pointer.Type.Type), o, n, n.decodeEntry(), false)
-	}
-	return n
+	return pointer.in().elem, p
 }

@@ -316,14 +316,14 @@ func (s *scanner) within(body func()) {
 // pointer leaves a target that the caller supplied to Go, which must keep it first.
 func (s *scanner) pointer(v place, c valueCode) {
 	elem, use := v.in().elem, alloc.Slab
-	if elem.indirect() {
+	if elem.kind == kindPointer && elem.in().elem.indirect() { // the engine ends a chain that leads to itself
 		s.Jump(c.odd)
 		return
 	} else if elem.Kind() == reflect.Struct || elem.Kind() == reflect.Array || elem.exposed() {
 		use = alloc.Objects
 	}
 	s.format.checkStart(s.Builder, v.keySize, c.odd)
-	s.If(Byte(Cursor, 0), EQ, Imm(s.format.nullCode), c.odd)
+	s.If(Byte(Cursor, 0), EQ, Imm(s.format.null[0]), c.odd)
 	s.If(v.word(0), NE, Imm(0), c.odd)
 	class, empty := s.supply(elem.Type, use, c.start)
 	s.memory.Take(s.Builder, A, class, empty)

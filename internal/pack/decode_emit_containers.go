@@ -66,16 +66,16 @@ func (s *scanner) slice(v place, c valueCode) {
 func (s *scanner) array(v place, c valueCode) {
 	f, release := s.takeFrame(slotRoom)
 	defer release()
-	if v.unrolls() {
-		s.Store(f.at(slotOuter), Cursor)
-	}
-	s.open(v, classArray, f, c.odd, func(Reg) { s.If(A, NE, Imm(v.Len()), c.odd) })
 	if !v.unrolls() {
-		s.Lea(A, v.word(0))
-		s.Add(B, A, Imm(v.Bytes))
-		s.elements(v, f, c.done)
+		s.arrayInLoop(v, f, c)
 		return
 	}
+	short := s.Cold(func() {
+		s.arrayInLoop(v, f, c)
+		s.Jump(c.done)
+	})
+	s.Store(f.at(slotOuter), Cursor)
+	s.open(v, classArray, f, c.odd, func(Reg) { s.If(A, NE, Imm(v.Len()), short) })
 	// Nothing here exits, so the engine can start again from the head.
 	defer s.nest()()
 	elem := v.in().elem
@@ -91,6 +91,33 @@ func (s *scanner) array(v place, c valueCode) {
 	}
 }
 
+// maxZeroStores bounds what generated code zeroes of an array, since a few bytes of input ask for it.
+const maxZeroStores = 32
+
+// arrayInLoop takes an array of at least one element, and zeroes those that are missing.
+func (s *scanner) arrayInLoop(v place, f frame, c valueCode) {
+	elem := v.in().elem
+	step := elem.Align() // a whole word if there are pointers
+	s.open(v, classArray, f, c.odd, func(Reg) {
+		s.Sub(B, A, Imm(1))
+		s.If(B, AboveEq, Imm(v.Len()), c.odd)
+		s.If(A, LT, Imm(v.Len()-maxZeroStores*step/int(elem.Bytes)), c.odd)
+	})
+	s.Mul(B, A, Imm(elem.Bytes))
+	s.Lea(A, v.word(0))
+	s.Add(B, B, A)
+	end := s.Temp()
+	s.Add(end, A, Imm(v.Bytes))
+	s.Rarely(end, NE, B, func() {
+		next := s.Here()
+		s.Sub(end, end, Imm(step))
+		s.Store(At(end, 0).Sized(step), Imm(0))
+		s.If(end, NE, B, next)
+	})
+	s.Free(end)
+	s.elements(v, f, c.done)
+}
+
 // elements fills the memory from A up to B, which is not empty.
 func (s *scanner) elements(v place, f frame, done Label) {
 	defer s.nest()()
@@ -100,6 +127,10 @@ func (s *scanner) elements(v place, f frame, done Label) {
 	s.Mov(Base, A)
 	rest := func() Label {
 		return s.exit((*decoder).serveElements, readSite{place: v, slot: int(f)}, s.Here(), done)
+	}
+	if !elem.compiles { // one exit serves them all
+		s.Jump(rest())
+		return
 	}
 	next := s.Here()
 	if s.format.sized {
@@ -135,7 +166,7 @@ func (s *scanner) addLeft(f frame, by Operand) {
 // c.done. For the map in an any, hold stores its type.
 func (s *scanner) entries(v place, c valueCode, hold func()) {
 	in := v.in()
-	if k := in.key.kind; k != kindString && k != kindInt && k != kindUint {
+	if k := in.key.kind; k < kindBool || k > kindString {
 		s.Jump(c.odd)
 		return
 	}

@@ -4,7 +4,7 @@ import (
 	. "github.com/mach/mach/internal/jit/ir"
 )
 
-// This file has the twins of the conversions in [decoder.scalar].
+// This file has the twins of the conversions in [node.setScalar].
 
 // anyNumber sets A to a number in any spelling that fits n, and B to its end.
 func (s *scanner) anyNumber(n *node, odd Label) {

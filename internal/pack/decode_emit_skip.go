@@ -1,9 +1,7 @@
 package pack
 
 import (
-	"slices"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
@@ -26,10 +24,7 @@ var highBits = [2 * maxGuessed]byte([]byte(strings.Repeat("\x80", maxGuessed) + 
 
 // unknownMember skips a member whose key, the B bytes at A, is not in the struct's table.
 func (s *scanner) unknownMember(v place, f frame, next, byGo Label) {
-	beyondASCII := func(f *field) bool {
-		return strings.ContainsFunc(f.Name, func(r rune) bool { return r >= utf8.RuneSelf })
-	}
-	if s.format.foldsCase && slices.ContainsFunc(v.in().fields, beyondASCII) {
+	if s.format.foldsCase && !v.in().namedInASCII() {
 		s.Jump(byGo)
 		return
 	}

@@ -1,8 +1,11 @@
 package pack
 
 import (
+	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
@@ -35,20 +38,11 @@ func (s *scanner) fields(v place, c valueCode) {
 	fields := slices.DeleteFunc(slices.Clone(in.fields), func(f *field) bool {
 		return farAway(f) || len(f.Name) > maxGuessed || in.byName[f.Name] != f
 	})
-	guessed := map[*field]bool{}
-	for _, field := range fields {
-		guessed[field] = true
-	}
 	s.open(v, classMap, f, c.odd, nil)
 	s.Store(f.at(slotLeft), A)
 	defer s.nest()()
 
-	table, general := new(fieldTable), s.Label()
-	for name, field := range in.byName {
-		if len(name) <= maxGuessed && (s.format.foldsCase || name != field.Name || !guessed[field]) {
-			table.reserve(name)
-		}
-	}
+	guessed, general := map[*field]guess{}, s.Label()
 	leaveAt := func(i int) Label {
 		return s.Cold(func() {
 			s.Mov(A, Imm(-i))
@@ -71,7 +65,7 @@ func (s *scanner) fields(v place, c valueCode) {
 			})
 		}
 		s.format.takeKey(s.Builder, field.Name, miss)
-		s.Resolve(&table.add(field.Name, i).code, s.Here())
+		guessed[field] = guess{i, s.Here()}
 		if keySize := s.format.keySize(field.Name); len(field.Hops) == 0 {
 			s.value(place{field.node, v.offset + field.Offset, keySize})
 		} else {
@@ -83,7 +77,7 @@ func (s *scanner) fields(v place, c valueCode) {
 	s.Cold(func() {
 		s.Bind(general)
 		s.addLeft(f, A)
-		s.anyMember(v, f, table, c.done)
+		s.anyMember(v, f, s.tabulate(in, guessed), c.done)
 	})
 }
 
@@ -168,22 +162,53 @@ type fieldEntry struct {
 	name, mask [maxGuessed]byte
 }
 
-func (t *fieldTable) add(name string, index int) *fieldEntry {
-	entry := &fieldEntry{next: t[len(name)], index: index}
-	copy(entry.name[:], name)
-	copy(entry.mask[:], strings.Repeat("\xff", len(name)))
-	t[len(name)] = entry
-	return entry
+// guess is where the code for a struct reads the value of the field with an index.
+type guess struct {
+	index int
+	value Label
 }
 
-// reserve leaves to Go the keys that are name in any case, unless a later entry has them.
-func (t *fieldTable) reserve(name string) {
-	const caseBit = 'a' ^ 'A'
-	entry := t.add(name, 0)
-	for i := range len(name) {
-		entry.name[i] &^= caseBit
-		entry.mask[i] &^= caseBit
+// tabulate is the twin of [node.lookup]. Of the entries that match a key, the last one added wins.
+func (s *scanner) tabulate(in *inside, guessed map[*field]guess) *fieldTable {
+	table := new(fieldTable)
+	add := func(name string, f *field, anyCase bool) {
+		if len(name) > maxGuessed {
+			return
+		}
+		entry := table.add(name, anyCase)
+		if g, ok := guessed[f]; ok {
+			entry.index = g.index
+			s.Resolve(&entry.code, g.value)
+		}
 	}
+	if s.format.foldsCase && in.namedInASCII() {
+		for _, f := range slices.Backward(in.fields) {
+			add(f.Name, f, true)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(in.byName)) {
+		add(name, in.byName[name], false)
+	}
+	return table
+}
+
+// namedInASCII reports whether an ASCII key can match a field only by the cases of ASCII letters.
+func (in *inside) namedInASCII() bool {
+	return !slices.ContainsFunc(in.fields, func(f *field) bool {
+		return strings.ContainsFunc(f.Name, func(r rune) bool { return r >= utf8.RuneSelf })
+	})
+}
+
+func (t *fieldTable) add(name string, anyCase bool) *fieldEntry {
+	entry := &fieldEntry{next: t[len(name)]}
+	for i, c := range []byte(name) {
+		if entry.mask[i] = 0xFF; anyCase && unicode.IsLetter(rune(c)) {
+			entry.mask[i] &^= 'a' ^ 'A'
+		}
+		entry.name[i] = c & entry.mask[i]
+	}
+	t[len(name)] = entry
+	return entry
 }
 
 // emitFindField sets A to the entry for the B bytes at A, or fails and keeps both.

@@ -62,7 +62,7 @@ func (d *decoder) interpret(n *node, p unsafe.Pointer) error {
 	case n.kind == kindRefused:
 		return faultAt(it.start, n.refused(n.refusal))
 	case it.class <= classFloat:
-		return d.scalar(n, p, it)
+		return n.setScalar(p, it)
 	}
 	return d.text(n, p, it)
 }
@@ -112,9 +112,10 @@ func (it *item) integer() (bits uint64, negative, ok bool) {
 	return uint64(f), false, ok
 }
 
-func (d *decoder) scalar(n *node, p unsafe.Pointer, it *item) error {
+// setScalar stores a bool or a number.
+func (n *node) setScalar(p unsafe.Pointer, it *item) error {
 	numbers := kindInt <= n.kind && n.kind <= kindFloat && it.class >= classInt
-	if n.kind > kindFloat || it.class != scalarClasses[n.kind] && (!numbers || !d.format.lenient) {
+	if n.kind > kindFloat || it.class != scalarClasses[n.kind] && (!numbers || !n.format.lenient) {
 		return it.mismatch(n.Type.Type)
 	}
 	bits, fits := it.bits, true
@@ -162,7 +163,7 @@ func (d *decoder) keep(b []byte) []byte {
 
 // text decodes a string, a binary or an extension.
 func (d *decoder) text(n *node, p unsafe.Pointer, it *item) (err error) {
-	content := d.content(it)
+	content := it.content(d.data)
 	is := func(c class) bool { return it.class == c || d.format.lenient && it.class != classExtension }
 	switch {
 	case n.kind == kindString && is(classString):
@@ -183,7 +184,7 @@ func (d *decoder) text(n *node, p unsafe.Pointer, it *item) (err error) {
 			return it.faultf("cannot decode extension %d into %v, whose code is %d", it.extension, n.Type.Type, x.Code)
 		}
 		err = x.Decode(d.keep(content), p)
-	case n.kind == kindBinary && it.class == classString && n.has(textMethods), n.kind == kindText && is(classString):
+	case n.kind == kindBinary && it.class == classString && n.readsText, n.kind == kindText && is(classString):
 		err = n.PointerTo(p).(encoding.TextUnmarshaler).UnmarshalText(d.keep(content))
 	case n.kind == kindBinary && is(classBinary):
 		err = n.PointerTo(p).(encoding.BinaryUnmarshaler).UnmarshalBinary(d.keep(content))
@@ -297,9 +298,10 @@ func (d *decoder) slice(n *node, s *plan.Slice, c container) error {
 
 // array decodes the elements from an index on, and zeroes those that are missing.
 func (d *decoder) array(n *node, p unsafe.Pointer, from int, c container) error {
-	count, err := d.elements(n.in().elem, p, from, n.Len(), c)
-	for ; err == nil && count < n.Len(); count++ {
-		n.ValueAt(p).Index(count).SetZero()
+	elem, room := n.in().elem, n.Len()
+	count, err := d.elements(elem, p, from, room, c)
+	for ; err == nil && count < room; count++ {
+		elem.Clear(unsafe.Add(p, uintptr(count)*elem.Bytes), 1)
 	}
 	return err
 }
@@ -337,7 +339,7 @@ func (d *decoder) member(n *node, base unsafe.Pointer) (*field, error) {
 
 // field allocates the embedded structs on the way to f, unless a null stands for their absence.
 func (d *decoder) field(f *field, p unsafe.Pointer) error {
-	if d.format.nilIsNull && f.Locate(p) == nil && d.pos < len(d.data) && d.data[d.pos] == d.format.nullCode {
+	if d.format.nilIsNull && f.Locate(p) == nil && d.pos < len(d.data) && d.data[d.pos] == d.format.null[0] {
 		return d.skip()
 	}
 	for _, hop := range f.Hops {

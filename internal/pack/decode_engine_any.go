@@ -37,13 +37,18 @@ func (d *decoder) untyped(r *rules) (any, error) {
 	case classNull:
 		return nil, nil
 	case classString:
-		return alloc.AsString(d.keep(d.content(it))), nil
+		return alloc.AsString(d.keep(it.content(d.data))), nil
 	case classBinary:
-		return d.keep(d.content(it)), nil
+		return d.keep(it.content(d.data)), nil
 	case classExtension:
 		return d.untypedExtension(it)
 	}
-	t := d.format.anyType(d.data[it.start])
+	return r.untypedScalar(d.data[it.start], it)
+}
+
+// untypedScalar returns the bool or number that starts with code.
+func (r *rules) untypedScalar(code byte, it *item) (any, error) {
+	t := r.format.anyType(code)
 	if t == int64Type && it.class == classUint && int64(it.bits) < 0 {
 		return it.bits, nil
 	} else if t == int64Type {
@@ -51,12 +56,12 @@ func (d *decoder) untyped(r *rules) (any, error) {
 	}
 	n := r.nodeOf(t)
 	box := n.New()
-	err = d.scalar(n, box, it)
+	err := n.setScalar(box, it)
 	return plan.Pack(plan.TypeWord(n.Type.Type), box), err // nothing writes to the box again
 }
 
 func (d *decoder) untypedExtension(it *item) (any, error) {
-	content := d.content(it)
+	content := it.content(d.data)
 	if d.registry != nil {
 		if x, ok := d.registry.byCode[it.extension]; ok {
 			v := reflect.New(x.Type)
@@ -134,9 +139,13 @@ func (d *decoder) untypedKey(r *rules) (any, error) {
 	if name, ok, err := d.format.readKey(&d.reader); ok || err != nil {
 		return alloc.AsString(d.keep(name)), err
 	}
-	start, scalar := d.pos, d.item.class <= classFloat
+	start := d.pos
+	if it := &d.item; classBool <= it.class && it.class <= classFloat { // as readKey parsed it
+		d.pos = it.next
+		return r.untypedScalar(d.data[start], it)
+	}
 	key, err := d.untyped(r)
-	if err == nil && !scalar && !reflect.ValueOf(key).Comparable() {
+	if err == nil && key != nil && !reflect.ValueOf(key).Comparable() {
 		return nil, faultAt(start, errUnhashable)
 	}
 	return key, err

@@ -196,7 +196,11 @@ func (d *decoder) serveValue(x readExit) (uintptr, error) {
 
 // serveText copies the B bytes at A, for which the chunk had no room, and sets A to the copy.
 func (d *decoder) serveText(x readExit) (uintptr, error) {
-	clone := d.arena.Clone(unsafe.Slice((*byte)(jit.Pointer(d.Regs[ir.A])), d.Regs[ir.B]))
+	text := unsafe.Slice((*byte)(jit.Pointer(d.Regs[ir.A])), d.Regs[ir.B])
+	if len(text) <= alloc.ChunkSize/4 && len(d.data)-d.pos > alloc.ChunkSize {
+		d.arena.NewChunk(len(text)) // the next such texts then need no exit
+	}
+	clone := d.arena.Clone(text)
 	d.Regs[ir.A] = uintptr(unsafe.Pointer(unsafe.SliceData(clone)))
 	return x.Next, nil
 }
@@ -252,7 +256,7 @@ func (d *decoder) serveElements(x readExit) (uintptr, error) {
 	p := jit.Pointer(outer + x.offset)
 	err := d.engine(x, outer, func() (err error) {
 		if x.kind == kindArray {
-			return d.array(x.node, p, x.Len()-int(c.left), c)
+			return d.array(x.node, p, int((x.base-uintptr(p))/elem.Bytes), c)
 		}
 		s := (*plan.Slice)(p)
 		s.Len, err = d.elements(elem, s.Data, s.Len-int(c.left), s.Len, c)

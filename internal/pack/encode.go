@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -28,18 +29,19 @@ type encoder struct {
 	zones            kernel.Zones
 
 	rules
-	out       alloc.Buffer
-	stream    *Encoder // if the output may leave in pieces
-	registry  *Extensions
-	sorted    bool
-	generated bool
-	level     int // the first free frame of the nesting stack
-	depth     int
-	declined  int // counts the values left to the engine, for tests
-	landmark  visit
-	pins      output.Pins
-	listings  output.Listings
-	word      unsafe.Pointer // the root's data word, where it can be addressed
+	out        alloc.Buffer
+	stream     *Encoder // if the output may leave in pieces
+	registry   *Extensions
+	sorted     bool
+	generated  bool
+	level      int // the first free frame of the nesting stack
+	depth      int
+	declined   int // counts the values left to the engine, for tests
+	landmark   visit
+	zoneMisses uint
+	pins       output.Pins
+	listings   output.Listings
+	word       unsafe.Pointer // the root's data word, where it can be addressed
 	// listers are for the maps whose keys only an encoder can spell.
 	listers   map[*node]*mapio.Lister
 	roots     roots
@@ -51,6 +53,9 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 // Append appends the item for v to dst. On an error it returns dst unchanged.
 func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
+	if v == nil {
+		return append(dst, o.Format.null...), nil
+	}
 	e := encoders.Get().(*encoder)
 	typeWord, p := plan.Unpack(v)
 	if dst == nil {
@@ -146,6 +151,19 @@ func (e *encoder) finish(err error) error {
 }
 
 func (e *encoder) due() bool { return e.stream != nil && len(e.out.B) >= piece }
+
+// bypass hands the output so far to the stream, and then b without a copy.
+func (e *encoder) bypass(b []byte) (err error) {
+	if len(e.out.B) > 0 {
+		err = e.flush()
+	}
+	for part := range slices.Chunk(b, 4*piece) {
+		if err == nil {
+			err = e.stream.write(part)
+		}
+	}
+	return err
+}
 
 // flush hands the output so far to the stream.
 func (e *encoder) flush() error {

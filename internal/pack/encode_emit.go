@@ -272,6 +272,10 @@ func (w *writer) elements(elem *node) {
 
 func (w *writer) slice(v source) {
 	elem := v.in().elem
+	if !elem.compiles { // one exit serves them all
+		w.byEngine(v)
+		return
+	}
 	w.unlessNil(v, classArray, func(done Label) {
 		w.Mov(A, v.word(1))
 		w.If(A, AboveEq, Imm(math.MaxUint32), w.decline(v, done))

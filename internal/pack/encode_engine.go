@@ -21,8 +21,9 @@ import (
 const (
 	// headRoom is enough for any head or time, without its key.
 	headRoom = 64
-	// generatedDepth leaves deeper values to the engine, which looks for cycles there.
-	generatedDepth = 128
+	// Of each band of levels, generated code takes those up to generatedDepth. It leaves the
+	// others to the engine, which looks for cycles there, and the last band, which has the limit.
+	depthBand, generatedDepth = 256, 224
 )
 
 var scalarClasses = [...]class{kindBool: classBool, kindInt: classInt, kindUint: classUint, kindFloat: classFloat}
@@ -62,12 +63,8 @@ func (e *encoder) member(name string) (k key) {
 
 // raw writes b as it is.
 func (e *encoder) raw(b []byte) error {
-	for e.stream != nil && len(b) > piece {
-		e.out.Reserve(piece)
-		e.out.B, b = append(e.out.B, b[:piece]...), b[piece:]
-		if err := e.flush(); err != nil {
-			return err
-		}
+	if e.stream != nil && len(b) > piece {
+		return e.bypass(b)
 	}
 	e.out.Reserve(len(b) + headRoom)
 	start := len(e.out.B)
@@ -113,7 +110,7 @@ func (e *encoder) value(n *node, p unsafe.Pointer, k key) error {
 			return err
 		}
 	}
-	if e.generated && n.composite() && e.depth < generatedDepth && n.encodeEntry() != 0 {
+	if e.generated && n.composite() && e.depth%depthBand < generatedDepth && e.depth < MaxDepth-depthBand && n.encodeEntry() != 0 {
 		return e.run(n, p, k)
 	}
 	return e.interpret(n, p, k)
@@ -121,7 +118,7 @@ func (e *encoder) value(n *node, p unsafe.Pointer, k key) error {
 
 // interpret encodes one level of a value.
 func (e *encoder) interpret(n *node, p unsafe.Pointer, k key) error {
-	if kind := n.Kind(); (kind == reflect.Slice || kind == reflect.Map) && e.format.nilIsNull && *(*unsafe.Pointer)(p) == nil && n.nilHidesMethod() {
+	if n.nilAsNull && *(*unsafe.Pointer)(p) == nil {
 		return e.null(k)
 	}
 	switch n.kind {
@@ -173,20 +170,6 @@ func (e *encoder) interpret(n *node, p unsafe.Pointer, k key) error {
 		return fmt.Errorf("encoding %v: %w", n.Type.Type, err)
 	}
 	return nil
-}
-
-// nilHidesMethod reports whether a nil slice or map is null without asking its type.
-// Only a method with a pointer receiver is asked.
-func (n *node) nilHidesMethod() bool {
-	switch n.kind {
-	case kindOwn:
-		return n.Implements(mpMethods.encode)
-	case kindBinary:
-		return n.Implements(binaryMethods.encode)
-	case kindText:
-		return n.Implements(textMethods.encode)
-	}
-	return n.kind != kindRefused
 }
 
 // method encodes a value through user code.

@@ -38,7 +38,7 @@ func (x writeExit) target() unsafe.Pointer { return jit.Pointer(x.base + x.offse
 func (e *encoder) run(n *node, p unsafe.Pointer, k key) error {
 	// A key belongs to a node or to a listing, and either outlives this call.
 	e.keyData, e.keySize = uintptr(unsafe.Pointer(unsafe.StringData(k.name))), uintptr(k.size())
-	e.Begin(e.level, p, uintptr(e.depth))
+	e.Begin(e.level, p, uintptr(e.depth%depthBand))
 	err := e.serve(e.step(n.Entry()))
 	runtime.KeepAlive(p)
 	return err
@@ -80,7 +80,7 @@ func (e *encoder) serve(s *writeSite) error {
 // engine runs step, which may reach user code, at the depth of an exit.
 func (e *encoder) engine(x writeExit, step func() error) error {
 	mark, level, depth := e.pins.Add(&e.Machine, &x.Site, x.level, x.base), e.level, e.depth
-	e.level, e.depth = x.level+1, int(e.Frame(x.level).Depth)+x.depth
+	e.level, e.depth = x.level+1, depth-depth%depthBand+int(e.Frame(x.level).Depth)+x.depth
 	err := step()
 	e.pins.Resume(mark)
 	e.level, e.depth = level, depth
@@ -109,7 +109,10 @@ func (e *encoder) serveValue(x writeExit) (uintptr, error) {
 		k.named = e.keySize == 1
 	}
 	if x.kind == kindTime {
-		e.zones.LearnWritten(*(*time.Time)(x.target()))
+		// To learn a zone costs more than to write the time, and there may be too many to keep.
+		if e.zoneMisses++; e.zoneMisses%4 == 1 {
+			e.zones.LearnWritten(*(*time.Time)(x.target()))
+		}
 	}
 	return x.Next, e.engine(x, func() error { return e.interpret(x.node, x.target(), k) })
 }

@@ -89,6 +89,6 @@ func (x *RawExtension) UnmarshalMsgpack(data []byte) error {
 	if err != nil {
 		return err.(*DecodeError).Err // the caller knows the place
 	}
-	*x = RawExtension{it.extension, bytes.Clone(r.content(it))}
+	*x = RawExtension{it.extension, bytes.Clone(it.content(r.data))}
 	return nil
 }

@@ -31,8 +31,9 @@ type Format struct {
 	lenient bool
 	// foldsCase is set if a key also matches a field in another case.
 	foldsCase bool
-	nullCode  byte
 	maxKey    int // the longest key, or 0 for no bound
+	// null and emptyMap are how those are written as a whole value.
+	null, emptyMap string
 
 	once    sync.Once
 	loaded  bool
@@ -68,16 +69,23 @@ type grammar interface {
 	appendEnd(b []byte, start int, c class) []byte
 	appendTime(b []byte, k key, t time.Time) []byte
 
-	// parse fills in the item at data[it.start].
-	parse(data []byte, it *item) error
 	// passPlain moves past the scalars and short texts that come next in c, a quicker way
-	// than parse. It stops at any other item and at any fault. c counts items, not members.
+	// than [Format.parse]. It stops at any other item and at any fault. c counts items, not members.
 	passPlain(data []byte, pos int, c container) (next int, left int64)
 	// readKey reads the key of the next member, and stops at the item for its value.
 	// If the key is not text it returns false and consumes nothing.
 	readKey(r *reader) (name []byte, ok bool, err error)
 	// readTime consumes it, which has just been parsed, as a time.
 	readTime(r *reader, it *item) (time.Time, error)
+}
+
+// parse fills in the item at data[it.start]. It is not part of the grammar, since a call
+// through an interface would move every item to the heap.
+func (f *Format) parse(data []byte, it *item) error {
+	if f.sized {
+		return kspack{}.parse(data, it)
+	}
+	return msgpack{}.parse(data, it)
 }
 
 // class is what an item is, whatever its spelling.

@@ -93,7 +93,7 @@ func (s *ItemReader) Next(next *Item) (Container, error) {
 			}
 		}
 	case classString, classBinary, classExtension:
-		next.Text, next.Extension = s.r.content(it), it.extension
+		next.Text, next.Extension = it.content(s.r.data), it.extension
 	case classArray, classMap:
 		c, err := s.r.enter(it)
 		if err == nil && s.r.format.sized {

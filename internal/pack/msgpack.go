@@ -8,7 +8,7 @@ import (
 )
 
 // MessagePack is the format of msgpack.org, with the rules that docs/msgpack.md describes.
-var MessagePack = &Format{spelling: msgpack{}, name: "msgpack", nilIsNull: true, lenient: true, nullCode: mpNil}
+var MessagePack = &Format{spelling: msgpack{}, name: "msgpack", nilIsNull: true, lenient: true, null: "\xC0", emptyMap: "\x80"}
 
 type msgpack struct{}
 
@@ -204,21 +204,21 @@ func (msgpack) readKey(r *reader) ([]byte, bool, error) {
 		return nil, false, err
 	}
 	r.pos = it.next
-	return r.content(it), true, nil
+	return it.content(r.data), true, nil
 }
 
 func (msgpack) readTime(r *reader, it *item) (time.Time, error) {
 	var t time.Time
 	switch r.pos = it.next; {
 	case it.class == classString:
-		if err := t.UnmarshalText(r.content(it)); err != nil {
+		if err := t.UnmarshalText(it.content(r.data)); err != nil {
 			return t, faultAt(it.start, err)
 		}
 		return t, nil
 	case it.class != classExtension:
 		return t, it.mismatch(timeType)
 	}
-	t, ok := extensionTime(it.extension, r.content(it))
+	t, ok := extensionTime(it.extension, it.content(r.data))
 	if !ok {
 		return t, it.faultf("extension %d of %d bytes is not a valid time", it.extension, it.bits)
 	}

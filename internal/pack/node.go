@@ -70,6 +70,9 @@ type node struct {
 	// compiles is set if generated code can do more than hand the value to the engine.
 	compiles  bool
 	hasIsZero bool // the type itself has that method
+	readsText bool // a pointer to it has UnmarshalText
+	// nilAsNull is set for a slice or map that is written as null, without asking a method, if it is nil.
+	nilAsNull bool
 	// exposed is set if user code may be handed an address within the value.
 	exposed func() bool
 	refusal string // why the kind is kindRefused
@@ -135,7 +138,10 @@ func (r *rules) nodeOf(t reflect.Type) *node {
 		if k := t.Kind(); k == reflect.Int || k == reflect.Uint || k == reflect.Uintptr {
 			n.width = 8
 		}
-		n.kind = n.classify()
+		n.kind, n.readsText = n.classify(), reflect.PointerTo(t).Implements(textMethods.decode)
+		if k := t.Kind(); (k == reflect.Slice || k == reflect.Map) && r.format.nilIsNull {
+			n.nilAsNull = n.kind != kindRefused && !n.encodesByPointer()
+		}
 		n.compiles, n.exposed = n.suitsCode(), sync.OnceValue(n.findExposed)
 		return n
 	})
@@ -218,7 +224,20 @@ func (n *node) findExposed() bool {
 			}
 		}
 	}
-	return n.kind >= kindOwn
+	return n.kind == kindExtension || n.kind >= kindOwn && (n.flags&decoding != 0 || n.encodesByPointer())
+}
+
+// encodesByPointer reports whether n is encoded by a method that only a pointer to it has.
+func (n *node) encodesByPointer() bool {
+	switch n.kind {
+	case kindOwn:
+		return !n.Implements(mpMethods.encode)
+	case kindBinary:
+		return !n.Implements(binaryMethods.encode)
+	case kindText:
+		return !n.Implements(textMethods.encode)
+	}
+	return false
 }
 
 // composite reports whether n has a unit of its own.

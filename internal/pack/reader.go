@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mach/mach/internal/limit"
@@ -35,9 +36,9 @@ func (r *reader) peek() (*item, error) {
 }
 
 // content returns the bytes of a text or an extension.
-func (r *reader) content(it *item) []byte {
+func (it *item) content(data []byte) []byte {
 	to := it.from + int(it.bits)
-	return r.data[it.from:to:to]
+	return data[it.from:to:to]
 }
 
 // enter moves into a container. The call of more that finds its end leaves it.
@@ -166,22 +167,30 @@ var errReached = errors.New("reached the target of a trace")
 // step names the element or member at start.
 func (r *reader) step(isMap bool, start, index int) string {
 	if !isMap {
-		return fmt.Sprintf("[%d]", index)
+		return "[" + strconv.Itoa(index) + "]"
 	}
 	r.pos = start
 	switch it, err := r.peek(); {
 	case it.keyTo > 0:
-		return fmt.Sprintf(".%.64s", r.data[it.keyFrom:it.keyTo])
+		return keyStep(r.data[it.keyFrom:it.keyTo])
 	case err != nil || r.format.sized:
 		return ""
 	case it.class == classString:
-		return fmt.Sprintf(".%.64s", r.content(it))
+		return keyStep(it.content(r.data))
 	case it.class == classInt:
 		return fmt.Sprintf("[%d]", int64(it.bits))
 	case it.class == classUint:
 		return fmt.Sprintf("[%d]", it.bits)
 	}
 	return "[?]"
+}
+
+func keyStep(name []byte) string {
+	const shown = 64 // characters
+	if len(name) <= shown {
+		return "." + string(name)
+	}
+	return fmt.Sprintf(".%.*s", shown, name)
 }
 
 func (t *trace) String() string {
@@ -198,17 +207,19 @@ func (t *trace) String() string {
 // before any mismatch with a type, so the result does not depend on how far an engine
 // got, and no engine has to keep track of its path.
 func explain(err error, data []byte, o *Options) *DecodeError {
-	walk := func(target int) (*trace, error) {
-		r := reader{format: o.Format, data: data, maxDepth: o.depthLimit(), trace: &trace{target: target}}
-		return r.trace, r.skipAll()
+	var t trace
+	walk := func(target int) error {
+		t = trace{target: target}
+		r := reader{format: o.Format, data: data, maxDepth: o.depthLimit(), trace: &t}
+		return r.skipAll()
 	}
-	t, malformed := walk(-1)
+	malformed := walk(-1)
 	if malformed != nil {
 		err = malformed
 	}
 	fault := err.(*DecodeError) // the reader and the engine make no other
 	if malformed == nil {
-		t, _ = walk(int(fault.Offset))
+		_ = walk(int(fault.Offset))
 	}
 	fault.Field, fault.format = t.String(), o.Format.name
 	return fault

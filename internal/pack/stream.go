@@ -60,7 +60,6 @@ func (s *Encoder) write(b []byte) error {
 type Decoder struct {
 	stream.Source
 	options Options
-	item    item  // the last one measured
 	err     error // ends the stream
 }
 
@@ -105,8 +104,7 @@ func (s *Decoder) measure() (int, error) {
 			return pos, nil
 		}
 		if pos < len(data) {
-			it := &s.item
-			*it = item{start: pos}
+			it := &item{start: pos}
 			if err := f.parse(data, it); err == nil && it.end <= len(data) {
 				if pending.left--; !f.sized {
 					pending.left += it.items()
