@@ -70,7 +70,7 @@ func compareDecoding(t testing.TB, c proto.Config, data []byte, like proto.Messa
 	requireEqual(t, got, want)
 
 	// A hand-over would hide a fault of generated code.
-	o := protodec.Options{AllowPartial: true, ShareInput: c.ShareInput, Merge: c.Merge, MaxDepth: protoplan.MaxDepth}
+	o := protodec.Options{AllowPartial: true, ShareInput: c.ShareInput, Merge: c.Merge, DiscardUnknown: c.DiscardUnknown, MaxDepth: protoplan.MaxDepth}
 	if jit.Enabled() && !protodec.Generated(data, blank(like), o) {
 		t.Fatalf("%T, %.500x: generated code declined valid input", like, data)
 	}
@@ -134,6 +134,36 @@ func TestRandomInputsDecodeAsTheOfficialRuntimeDoes(t *testing.T) {
 					data = fence.AtEnd(data)
 				}
 				compareDecoding(t, configFrom(uint8(s.Uint32())), data, like)
+			}
+		}
+	})
+}
+
+func TestRandomInputsMergeAsTheOfficialRuntimeDoes(t *testing.T) {
+	testkit.Seeds(t, 60, func(t *testing.T, seed uint64) {
+		s := pb.NewSource(seed)
+		for _, like := range covered {
+			got := s.Message(like)
+			want := official.Clone(got)
+			for range 3 {
+				data := s.Rework(like.ProtoReflect().Descriptor(), canonical(t, s.Message(like)))
+				if s.IntN(5) == 0 {
+					data = s.Damage(data)
+				}
+				c := configFrom(uint8(s.Uint32()) & 0x0F)
+				c.Merge = true
+				err := c.Unmarshal(data, got)
+				wantErr := official.UnmarshalOptions{Merge: true, AllowPartial: c.AllowPartial, DiscardUnknown: c.DiscardUnknown}.Unmarshal(data, want)
+				if (err == nil) != (wantErr == nil) {
+					t.Fatalf("%+v, %T, %.500x: got error %v, want %v", c, like, data, err, wantErr)
+				} else if err != nil {
+					break
+				}
+				requireEqual(t, got, want)
+			}
+			o := protodec.Options{AllowPartial: true, Merge: true, MaxDepth: protoplan.MaxDepth}
+			if jit.Enabled() && !protodec.Generated(canonical(t, s.Message(like)), got, o) {
+				t.Fatalf("%T: generated code declined a merge", like)
 			}
 		}
 	})

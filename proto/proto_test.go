@@ -256,11 +256,6 @@ func TestMaxSize(t *testing.T) {
 	}
 }
 
-func TestMergeKeepsWhatIsThere(t *testing.T) {
-	m := decode(t, proto.Config{Merge: true}, encode(t, &pb.Three{ListInt32: []int32{2}, OneUser: &pb.User{Age: 3}}), &pb.Three{ListInt32: []int32{1}, OneUser: &pb.User{Id: 4}})
-	requireEqual(t, m, &pb.Three{ListInt32: []int32{1, 2}, OneUser: &pb.User{Id: 4, Age: 3}})
-}
-
 // embedding is a message whose struct is not protoc-gen-go's.
 type embedding struct{ *pb.User }
 

@@ -1,9 +1,10 @@
 // Package protodec decodes Protobuf with generated code. The official runtime is its
 // Go engine: it takes the messages and fields that generated code does not cover, and
-// gives the verdict on any input that generated code declines.
+// judges input that generated code declines, unless the locator finds a fault in it.
 package protodec
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"unsafe"
@@ -47,6 +48,12 @@ type machine struct {
 	data []byte
 	// unsure is set if a required field may be missing.
 	unsure bool
+	// inPlace is set for a merge into a message that is not empty.
+	inPlace bool
+	// resume is where the code goes on after the current exit.
+	resume uintptr
+	// verdict is the error of the official runtime for what it was handed.
+	verdict error
 }
 
 var machines = sync.Pool{New: func() any { return new(machine) }}
@@ -54,12 +61,36 @@ var machines = sync.Pool{New: func() any { return new(machine) }}
 // ErrNil is the error for a destination that is nil.
 var ErrNil = errors.New("proto: cannot decode into a nil message")
 
+var (
+	// errNotTaken says that the call is for the official runtime, and that the message is
+	// as it was if the call merges.
+	errNotTaken = errors.New("proto: generated code does not take the call")
+	// errDeclined says that generated code has met what it takes for a fault.
+	errDeclined = errors.New("proto: generated code declines the input")
+)
+
 // Unmarshal decodes data into m.
 func Unmarshal(data []byte, m proto.Message, o Options) error {
-	if Generated(data, m, o) {
-		return nil
-	}
-	if m == nil || !m.ProtoReflect().IsValid() {
+	message, p := protoplan.Of(m)
+	if message != nil && jit.Enabled() {
+		inPlace := o.Merge && !message.IsBlank(p)
+		err := generated(data, message, p, o, inPlace)
+		if err == nil {
+			return nil
+		}
+		if err != errNotTaken {
+			// The official runtime is not asked about a fault that the locator sees too.
+			if fault := locate(data, message.Desc, int(o.MaxDepth), nil); fault != nil {
+				return fault
+			}
+			if inPlace {
+				return err // the runtime's own, and it would merge the start of the input twice
+			}
+		}
+		if o.Merge && !inPlace {
+			message.Resetter.On(p).Reset()
+		}
+	} else if m == nil || !m.ProtoReflect().IsValid() {
 		return ErrNil
 	}
 	if err := unmarshalOfficially(o.official(), data, m); err != nil {
@@ -77,25 +108,33 @@ func unmarshalOfficially(o proto.UnmarshalOptions, data []byte, m proto.Message)
 }
 
 // Generated decodes data into m with generated code, and reports whether it did.
-// If not, m may hold anything, except that it is as it was for a merge.
+// If not, m may hold anything.
 func Generated(data []byte, m proto.Message, o Options) bool {
 	message, p := protoplan.Of(m)
-	if message == nil || !jit.Enabled() || o.Merge && !message.IsBlank(p) {
-		return false
+	return message != nil && jit.Enabled() && generated(data, message, p, o, o.Merge && !message.IsBlank(p)) == nil
+}
+
+// generated decodes into the struct at p, whose content stays if inPlace is set.
+func generated(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options, inPlace bool) error {
+	if inPlace {
+		// Whether the official runtime checks what was there before depends on the input.
+		if !o.AllowPartial && message.Nesting().MayBeIncomplete() {
+			return errNotTaken
+		}
+		return run(data, message, p, o, true)
 	}
 	// Go clears the root's pointers, so generated code overwrites only what it stored itself.
 	message.Resetter.On(p).Reset()
-	if pc := message.ShortDecoder.Entry(); pc != 0 && 0 < len(data) && len(data) <= shortInput && !endsNearPage(data) {
-		if decodeShort(pc, data, message, p, o.ShareInput) {
-			return true
+	if pc := message.ShortDecoder.Entry(); pc != 0 && 0 < len(data) && len(data) <= alloc.ChunkSize && !endsNearPage(data) {
+		switch decodeShort(pc, data, message, p, o) {
+		case shortDone:
+			return nil
+		case shortDeclined:
+			return errDeclined
 		}
 		message.Resetter.On(p).Reset()
 	}
-	ok, complete := run(data, message, p, o)
-	if ok = ok && (complete || proto.CheckInitialized(m) == nil); !ok && o.Merge {
-		message.Resetter.On(p).Reset()
-	}
-	return ok
+	return run(data, message, p, o, false)
 }
 
 // endsNearPage reports whether reading past the end of data could fault.
@@ -103,13 +142,16 @@ func endsNearPage(data []byte) bool {
 	return (alloc.AddressOf(data)+uintptr(len(data))-1)%kernel.PageSize >= kernel.PageSize-kernel.Reach
 }
 
-// run decodes into the struct at p, which has just been reset, on a pooled machine. Unless
-// complete is set, a required field may be missing.
-func run(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options) (ok, complete bool) {
+// run decodes into the struct at p on a pooled machine. Unless inPlace is set, that
+// has just been reset.
+func run(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options, inPlace bool) (err error) {
 	d := machines.Get().(*machine)
-	d.Options, d.data, d.shift, d.unsure = o, data, 0, false
+	d.Options, d.data, d.shift, d.discards, d.unsure, d.inPlace = o, data, 0, o.DiscardUnknown, false, inPlace
 	d.arena.Begin(len(data))
 	d.arena.Keep(p)
+	if inPlace {
+		d.adopt(message, p)
+	}
 	switch {
 	case len(data) == 0:
 	case o.ShareInput:
@@ -133,18 +175,21 @@ func run(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options) (
 	if pc == 0 {
 		pc = entry(message, d.ShareInput)
 	}
-	if ok = pc != 0; ok {
+	if pc == 0 {
+		err = errNotTaken
+	} else {
 		// A frame's Depth is how many levels of messages may still be opened, its own included.
 		d.Begin(0, p, uintptr(o.MaxDepth))
 		start := alloc.AddressOf(d.data)
 		d.Regs[ir.Cursor], d.Regs[ir.Limit], d.Regs[ir.A], d.pause = start, start+uintptr(len(data)), 0, start+stride
-		s := (*site)(d.Run(pc))
-		ok = s == nil || d.serve(s)
+		if s := (*site)(d.Run(pc)); s != nil && !d.serve(s) {
+			err, d.verdict = cmp.Or(d.verdict, errDeclined), nil
+		}
 	}
-	complete = !d.unsure || o.AllowPartial
+	unsure := d.unsure && !o.AllowPartial && !inPlace
 
 	d.arena.Release()
-	if !ok {
+	if err != nil {
 		d.arena.ForgetSpares()
 	}
 	if padded != nil {
@@ -153,7 +198,10 @@ func run(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options) (
 	d.Trim()
 	d.data = nil
 	machines.Put(d)
-	return ok, complete
+	if err == nil && unsure && proto.CheckInitialized(message.At(p)) != nil {
+		return errNotTaken
+	}
+	return err
 }
 
 // pad moves the input to borrowed memory, in which [kernel.Reach] bytes after it can be read.
@@ -167,7 +215,8 @@ func (d *machine) pad() *[]byte {
 
 // serve runs the code to its end, from its first exit.
 func (d *machine) serve(s *site) bool {
-	for ; s != nil; s = (*site)(d.Run(s.Retry)) {
+	for ; s != nil; s = (*site)(d.Run(d.resume)) {
+		d.resume = s.Retry
 		if d.Regs[ir.Cursor] > d.Regs[ir.Limit] || !s.serve(d, s) {
 			return false
 		}

@@ -54,8 +54,9 @@ type emitter struct {
 	share   bool
 	depth   int // of the current message, within the unit
 	decline Label
-	// short is set for a [shortMachine], whose code declines instead of any exit.
-	short bool
+	// short is set for a [shortMachine], whose code goes to giveUp instead of any exit.
+	short  bool
+	giveUp Label
 }
 
 // unit takes in A the tag that ends its group, or 0 if it ends at Limit.
@@ -81,7 +82,7 @@ func (e *emitter) newSite(serve service, s site, resume Label) (*site, Imm) {
 // exit returns cold code that leaves for serve and goes on at resume.
 func (e *emitter) exit(serve service, s site, resume Label) Label {
 	if e.short {
-		return e.decline
+		return e.giveUp
 	}
 	_, address := e.newSite(serve, s, resume)
 	return e.Cold(func() { e.Exit(address) })
@@ -213,9 +214,29 @@ func (e *emitter) fields(m *protoplan.Message, fields []*protoplan.Field, endTag
 		e.search(cases, e.Cold(func() {
 			e.If(A, EQ, Imm(0), e.decline)
 			e.If(A, EQ, endTag, closed)
-			e.Jump(e.exit((*machine).serveUnknown, site{message: m}, last))
+			e.unknown(m, last)
 		}))
 	})
+}
+
+// unknown takes the value for the tag in A, which has no case, and goes on at next.
+func (e *emitter) unknown(m *protoplan.Message, next Label) {
+	toGo := e.exit((*machine).serveUnknown, site{message: m}, next)
+	if m != nil {
+		if m.Extensions != 0 {
+			e.Jump(toGo)
+			return
+		}
+		e.If(discardsAt, EQ, Imm(0), toGo)
+		e.Shr(B, A, Imm(3))
+		for _, f := range m.Fields {
+			if f.Shape == protoplan.Map { // it counts as a level, whatever its wire type
+				e.If(B, EQ, Imm(f.Number), toGo)
+			}
+		}
+	}
+	e.Try(kernels.skip.Addr(), toGo)
+	e.Jump(next)
 }
 
 // search goes to the case for the tag in A.
@@ -285,7 +306,7 @@ func (e *emitter) submessage(f *protoplan.Field) {
 			e.message(m, endTag)
 		default:
 			e.Mov(A, endTag)
-			s, address := e.newSite((*machine).serveCall, site{message: m}, e.Here())
+			s, address := e.newSite((*machine).serveCall, site{message: m, field: f}, e.Here())
 			e.CallUnit(unitOf(m, e.share), 0, Imm(-e.depth), &s.Site, e.Cold(func() { e.Exit(address) }))
 			e.mayPause() // each of thousands of levels may go on with fields of its own
 		}

@@ -132,7 +132,12 @@ func (e *emitter) text(f *protoplan.Field) {
 // singularMessage merges into the field's message, which it makes if there is none.
 func (e *emitter) singularMessage(f *protoplan.Field) {
 	at, ready := At(Base, f.Offset), e.Label()
+	start := e.Here()
 	again := e.Cold(func() {
+		e.When(inPlaceAt, NE, Imm(0), func() {
+			e.ask((*machine).serveAdopt, site{field: f})
+			e.If(A, EQ, Imm(0), start)
+		})
 		e.Mov(A, at)
 		if f.Shape == protoplan.Member {
 			e.Mov(A, at.Offset(8))
@@ -199,6 +204,11 @@ func (e *emitter) elements(c tagCase) {
 		e.Mov(n, list.Offset(8))
 		e.Mul(at, n, Imm(f.Type.Bytes))
 		e.Add(at, at, list)
+		if f.Type.Pointers != nil {
+			vacant := e.Label()
+			e.If(At(at, 0), NE, Imm(0), e.exit((*machine).serveOccupied, site{field: f}, vacant))
+			e.Bind(vacant)
+		}
 		e.Add(n, n, Imm(1))
 		e.Store(list.Offset(8), n)
 		e.storeValue(f, At(at, 0))

@@ -21,6 +21,7 @@ const maxCounted = 128
 // kernels are the routines that all units share. Each is entered with Try.
 var kernels struct {
 	varint jit.Routine
+	skip   jit.Routine
 	text   map[textMode]*jit.Routine
 	count  [protowire.Fixed32Type + 1]jit.Routine
 	packed [protoplan.Kinds]jit.Routine
@@ -35,6 +36,9 @@ var (
 	pauseAt  = At(State, unsafe.Offsetof(machine{}.pause))
 	startAt  = At(State, unsafe.Offsetof(machine{}.start))
 	unsureAt = At(State, unsafe.Offsetof(machine{}.unsure)).Sized(1)
+
+	discardsAt = At(State, unsafe.Offsetof(machine{}.discards)).Sized(1)
+	inPlaceAt  = At(State, unsafe.Offsetof(machine{}.inPlace)).Sized(1)
 )
 
 var kernelsReady = sync.OnceValue(func() bool { return jit.Kernels("proto decode kernels", emitKernels) })
@@ -50,6 +54,7 @@ func emitKernels(e *jit.Emitter) {
 		})
 	}
 	define(&k.varint, "read varint", func() { longVarint(b, fail) })
+	define(&k.skip, "skip value", func() { skipValue(b, fail) })
 	k.text = map[textMode]*jit.Routine{}
 	for _, mode := range []textMode{{false, false}, {false, true}, {true, false}, {true, true}} {
 		k.text[mode] = new(jit.Routine)
@@ -126,6 +131,32 @@ func longVarint(b *Builder, tooLong Label) {
 	b.Lea(Cursor, At(Cursor, 1).Plus(B, 1))
 	squeeze()
 	b.Bind(done)
+}
+
+// skipValue moves Cursor past the value for the tag in A, unless that is a group.
+// A failure may move Cursor too.
+func skipValue(b *Builder, fail Label) {
+	wire := b.Temp()
+	b.If(A, Below, Imm(protowire.EncodeTag(protowire.MinValidNumber, 0)), fail)
+	b.If(A, Above, Imm(protowire.EncodeTag(protowire.MaxValidNumber, 7)), fail)
+	b.And(wire, A, Imm(7))
+	for _, fixed := range []struct {
+		wire protowire.Type
+		size Imm
+	}{{protowire.Fixed32Type, 4}, {protowire.Fixed64Type, 8}} {
+		b.When(wire, EQ, Imm(fixed.wire), func() {
+			b.Add(Cursor, Cursor, fixed.size)
+			b.Succeed()
+		})
+	}
+	b.If(wire, Above, Imm(protowire.BytesType), fail)
+	shortVarint(b, func() { longVarint(b, fail) })
+	b.When(wire, EQ, Imm(protowire.BytesType), func() {
+		b.If(A, AnyBits, Imm(-1<<48), fail) // the sum below must not wrap around
+		b.Add(A, A, Cursor)
+		b.If(A, Above, Limit, fail)
+		b.Mov(Cursor, A)
+	})
 }
 
 // convert turns the varint in A into a value of the kind, and overwrites B.

@@ -3,6 +3,7 @@ package protodec
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -44,12 +45,15 @@ var (
 	errStrayEnd  = errors.New("end of a group that is not open")
 )
 
-// locator finds the first fault in an input for the official runtime, whose errors
-// name no place.
+// locator finds the first fault in an input, since neither generated code nor the
+// official runtime names a place.
 type locator struct {
 	data     []byte
 	maxDepth int
-	path     []string
+	// depth counts the fields that are open.
+	depth int
+	// path has the fields around the fault, from the innermost.
+	path []string
 	// skim leaves out what cannot add a level: text, packed lists and unknown groups.
 	skim bool
 }
@@ -65,18 +69,20 @@ func checkDepth(data []byte, m proto.Message, maxDepth int) error {
 	if !protoplan.NestingOf(md).Extensible {
 		return nil
 	}
-	l := locator{data: data, maxDepth: maxDepth, path: []string{string(md.FullName())}, skim: true}
+	l := locator{data: data, maxDepth: maxDepth, skim: true}
 	_, err := l.message(md, 0, len(data), 0)
 	return err
 }
 
 // locate returns the place of the fault, or verdict if the input is well formed.
 func locate(data []byte, md protoreflect.MessageDescriptor, maxDepth int, verdict error) error {
-	l := locator{data: data, maxDepth: maxDepth, path: []string{string(md.FullName())}}
+	l := locator{data: data, maxDepth: maxDepth}
 	at, err := l.message(md, 0, len(data), 0)
 	if err == nil {
 		return verdict
 	}
+	l.path = append(l.path, string(md.FullName()))
+	slices.Reverse(l.path)
 	if len(l.path) > shownFields {
 		l.path = append(append(l.path[:shownFields/2:shownFields/2], "(more)"), l.path[len(l.path)-shownFields/2:]...)
 	}
@@ -108,16 +114,13 @@ func (l *locator) message(md protoreflect.MessageDescriptor, at, end int, group 
 			return at, errStrayEnd
 		}
 		fd := fieldOf(md, number)
-		if fd != nil {
-			l.path = append(l.path, string(fd.Name()))
-		} else {
-			l.path = append(l.path, strconv.Itoa(int(number)))
-		}
+		l.depth++
 		var err error
 		if at, err = l.value(fd, number, wire, at, at+n, end); err != nil {
+			l.noteField(fd, number)
 			return at, err
 		}
-		l.path = l.path[:len(l.path)-1]
+		l.depth--
 	}
 	if group != 0 {
 		return at, errOpenGroup
@@ -125,29 +128,39 @@ func (l *locator) message(md protoreflect.MessageDescriptor, at, end int, group 
 	return at, nil
 }
 
+func (l *locator) noteField(fd protoreflect.FieldDescriptor, number protowire.Number) {
+	if l.path == nil {
+		l.path = make([]string, 0, l.depth+1)
+	}
+	if fd != nil {
+		l.path = append(l.path, string(fd.Name()))
+	} else {
+		l.path = append(l.path, strconv.Itoa(int(number)))
+	}
+}
+
 func fieldOf(md protoreflect.MessageDescriptor, number protowire.Number) protoreflect.FieldDescriptor {
 	if md == nil {
 		return nil
 	}
-	if md.ExtensionRanges().Has(number) {
+	fd := md.Fields().ByNumber(number)
+	if fd == nil && md.ExtensionRanges().Has(number) {
 		if extension, err := protoregistry.GlobalTypes.FindExtensionByNumber(md.FullName(), number); err == nil {
 			return extension.TypeDescriptor()
 		}
 	}
-	return md.Fields().ByNumber(number)
+	return fd
 }
 
 // value is like message for the value at start, of the field whose tag is at tag.
 func (l *locator) value(fd protoreflect.FieldDescriptor, number protowire.Number, wire protowire.Type, tag, start, end int) (int, error) {
-	declared := fd != nil && wire == protoplan.WireType(fd.Kind())
 	var inner protoreflect.MessageDescriptor
-	if declared {
+	if fd != nil && wire == protoplan.WireType(fd.Kind()) {
 		inner = fd.Message()
 	}
-	// The official runtime counts a level for a map before it looks at the wire type.
-	nests := inner != nil || fd != nil && fd.IsMap()
 	enters := wire == protowire.StartGroupType && (inner != nil || !l.skim)
-	if nests && len(l.path) > l.maxDepth || enters && len(l.path) > protoplan.MaxDepth {
+	// The official runtime counts a level for a map before it looks at the wire type.
+	if l.depth >= l.maxDepth && (inner != nil || fd != nil && fd.IsMap()) || enters && l.depth >= protoplan.MaxDepth {
 		return tag, fmt.Errorf("%w: the limit is %d", limit.ErrTooDeep, l.maxDepth)
 	}
 	if enters {

@@ -76,7 +76,15 @@ func (d *machine) serveChunk(*site) bool {
 // serveCall compiles the unit to be called and makes room on the stack.
 func (d *machine) serveCall(s *site) bool {
 	d.SetLevel(d.Level())
-	return entry(s.message, d.ShareInput) != 0
+	if entry(s.message, d.ShareInput) != 0 {
+		return true
+	}
+	if !d.inPlace || !d.serveMessage(s) { // a merge cannot start again
+		return false
+	}
+	d.SetLevel(d.Level() + 1) // as if the unit returned
+	d.resume = s.Next
+	return true
 }
 
 // serveText reads the B bytes at Cursor, and returns their new address in A.
@@ -122,7 +130,7 @@ func (d *machine) serveGrow(s *site) bool {
 		}
 		rest = rest[n+size:]
 	}
-	d.arena.Grow(s.class, d.list(f), max(count, 1))
+	d.grow(s.class, d.list(f), max(count, 1))
 	return true
 }
 
@@ -130,6 +138,10 @@ func (d *machine) serveGrow(s *site) bool {
 // that directly follow.
 func (d *machine) serveUnknown(s *site) bool {
 	rest := d.from(d.start)
+	if extensions := leadingExtensions(rest, s.message); len(extensions) > 0 {
+		d.leave(rest[len(extensions):])
+		return d.handOver(s, extensions)
+	}
 	run := rest // starts with the fields that are passed, but not yet kept
 	keep := func(fields []byte) {
 		if len(fields) > 0 && s.message != nil && !d.DiscardUnknown {
@@ -164,6 +176,24 @@ func (d *machine) serveUnknown(s *site) bool {
 	return true
 }
 
+// leadingExtensions returns the whole fields at the start of data that lie in an
+// extension range of m, which may be nil.
+func leadingExtensions(data []byte, m *protoplan.Message) []byte {
+	end := 0
+	for m != nil && m.Extensions != 0 {
+		number, wire, tagSize := protowire.ConsumeTag(data[end:])
+		if tagSize < 0 || !m.Desc.ExtensionRanges().Has(number) {
+			break
+		}
+		n := protowire.ConsumeFieldValue(number, wire, data[end+tagSize:])
+		if n < 0 {
+			break
+		}
+		end += tagSize + n
+	}
+	return data[:end]
+}
+
 // serveMessage hands over a whole message whose layout is not known.
 func (d *machine) serveMessage(s *site) bool {
 	rest := d.from(d.Regs[ir.Cursor])
@@ -184,7 +214,8 @@ func (d *machine) handOver(s *site, fields []byte) bool {
 	o := d.official()
 	o.Merge, o.AllowPartial, o.RecursionLimit = true, true, int(d.Frame(d.Level()).Depth)-s.depth
 	d.unsure = true
-	return unmarshalOfficially(o, fields, s.message.At(d.base(0))) == nil
+	d.verdict = unmarshalOfficially(o, fields, s.message.At(d.base(0)))
+	return d.verdict == nil
 }
 
 // entries returns the run of map entries that ends at Base, and its place in the arena.

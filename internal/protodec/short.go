@@ -11,7 +11,7 @@ import (
 )
 
 // A message whose values all lie in its struct needs no nesting stack, and no memory but
-// one copy of a short input for its texts. It is then read on the goroutine's stack, which
+// one copy of an input of up to a chunk for its texts. It is then read on the goroutine's stack, which
 // costs less than a pooled machine.
 
 // shortMachine is the state of such a call, and the first part of every other.
@@ -23,28 +23,40 @@ type shortMachine struct {
 	pause uintptr
 	// start is where the tag or the packed list that Go is to read begins.
 	start uintptr
+	// discards is set if unknown fields are dropped.
+	discards bool
 }
 
-// compileShort builds m's ShortDecoder, which shares text. It leaves 1 in A, or 0 if it
-// gives up. It is never resumed, so the stack may move.
+// shortOutcome is what a ShortDecoder leaves in A.
+type shortOutcome uintptr
+
+const (
+	shortDone     shortOutcome = iota
+	shortDeclined              // the input seems malformed
+	shortGaveUp                // the input needs an exit
+)
+
+// compileShort builds m's ShortDecoder, which shares text. It is never resumed, so the
+// stack may move.
 func compileShort(m *protoplan.Message) {
 	m.ShortDecoder.Compile("proto decode "+m.Struct.String()+", short", func(je *jit.Emitter) {
 		e := &emitter{Emitter: je, share: true, short: true}
-		finish := func(result Imm) {
-			e.Mov(A, result)
+		finish := func(outcome shortOutcome) {
+			e.Mov(A, Imm(outcome))
 			e.Exit(Imm(0))
 		}
-		e.decline = e.Cold(func() { finish(0) })
+		e.decline = e.Cold(func() { finish(shortDeclined) })
+		e.giveUp = e.Cold(func() { finish(shortGaveUp) })
 		e.message(m, Imm(0))
-		finish(1)
+		finish(shortDone)
 	})
 }
 
-// decodeShort runs the ShortDecoder at pc on the struct at p, which has just been reset,
-// and reports whether it read all of data. That must not be empty or end near a page's end.
-func decodeShort(pc uintptr, data []byte, m *protoplan.Message, p unsafe.Pointer, share bool) bool {
+// decodeShort runs the ShortDecoder at pc on the struct at p, which has just been reset.
+// The data must not be empty or end near a page's end.
+func decodeShort(pc uintptr, data []byte, m *protoplan.Message, p unsafe.Pointer, o Options) shortOutcome {
 	text := data
-	if m.HasText && !share {
+	if m.HasText && !o.ShareInput {
 		text = make([]byte, len(data))
 		copy(text, data)
 	}
@@ -54,9 +66,9 @@ func decodeShort(pc uintptr, data []byte, m *protoplan.Message, p unsafe.Pointer
 	var d shortMachine
 	start := alloc.AddressOf(data) // in the heap, like p, since both escape
 	d.Regs[Base], d.Regs[Cursor], d.Regs[Limit] = uintptr(p), start, start+uintptr(len(data))
-	d.shift, d.pause = alloc.AddressOf(text)-start, start+stride
+	d.shift, d.pause, d.discards = alloc.AddressOf(text)-start, start+stride, o.DiscardUnknown
 	d.RunLeaf(pc)
 	*kept = nil
 	runtime.KeepAlive(data)
-	return d.Regs[A] != 0
+	return shortOutcome(d.Regs[A])
 }

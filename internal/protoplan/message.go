@@ -49,6 +49,8 @@ type Message struct {
 	Flat bool
 	// Texts has the offsets of the strings and bytes that lie in the struct itself.
 	Texts []uintptr
+	// BoxedLists are the lists whose slices lie behind a pointer.
+	BoxedLists []*Field
 	// Resetter is its generated Reset method.
 	Resetter plan.Method[interface{ Reset() }]
 
@@ -57,6 +59,7 @@ type Message struct {
 	lowNumbers uint64           // a bit for each number below 64 that it declares
 	highest    protowire.Number // that it declares
 	table      unsafe.Pointer   // the first word of a proto.Message that holds the type
+	nesting    atomic.Pointer[Nesting]
 }
 
 var messages plan.Cache[Message]
@@ -181,6 +184,9 @@ func (m *Message) layOut() bool {
 		m.Fields = append(m.Fields, f)
 		if f.IsText() && f.Box == nil && f.Shape != List {
 			m.Texts = append(m.Texts, f.Offset)
+		}
+		if f.Boxed && f.Shape == List {
+			m.BoxedLists = append(m.BoxedLists, f)
 		}
 		m.HasBoxes = m.HasBoxes || f.Box != nil
 		m.HasText = m.HasText || f.IsText()

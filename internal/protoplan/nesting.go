@@ -13,12 +13,17 @@ type Nesting struct {
 	Extensible bool
 	// Recursive is set if it, or a type within it, can contain itself.
 	Recursive bool
+	// Required is set if it, or a type within it, has a required field.
+	Required bool
 	// Fields are its own fields whose values are messages.
 	Fields []protoreflect.FieldDescriptor
 }
 
 // Unbounded reports whether the schema sets no bound to the depth of a message.
 func (n *Nesting) Unbounded() bool { return n.Extensible || n.Recursive }
+
+// MayBeIncomplete reports whether a message can lack a required field, if only in an extension.
+func (n *Nesting) MayBeIncomplete() bool { return n.Extensible || n.Required }
 
 // maxNestings bounds the cache, since a program may make descriptors without end.
 const maxNestings = 1 << 14
@@ -47,6 +52,16 @@ func NestingOf(md protoreflect.MessageDescriptor) *Nesting {
 	return n
 }
 
+// Nesting is like [NestingOf] for a covered message, and quicker.
+func (m *Message) Nesting() *Nesting {
+	n := m.nesting.Load()
+	if n == nil {
+		n = NestingOf(m.Desc)
+		m.nesting.Store(n)
+	}
+	return n
+}
+
 // explore visits each type once. open has all that were met, with true for those around md.
 func (n *Nesting) explore(md protoreflect.MessageDescriptor, open map[protoreflect.MessageDescriptor]bool) {
 	if around, met := open[md]; met {
@@ -54,6 +69,7 @@ func (n *Nesting) explore(md protoreflect.MessageDescriptor, open map[protorefle
 		return
 	}
 	n.Extensible = n.Extensible || md.ExtensionRanges().Len() > 0
+	n.Required = n.Required || md.RequiredNumbers().Len() > 0
 	open[md] = true
 	for i := range md.Fields().Len() {
 		if inner := ValueMessage(md.Fields().Get(i)); inner != nil {
