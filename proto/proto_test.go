@@ -183,6 +183,25 @@ func TestLargeValues(t *testing.T) {
 	}
 }
 
+func TestLongTextsAmongShortOnes(t *testing.T) {
+	s := pb.NewSource(4)
+	var m *pb.Three
+	for range 40 {
+		text := func() string { return strings.Repeat(string(rune('a'+s.IntN(26))), s.IntN(1<<s.IntN(17))) }
+		m = &pb.Three{OneString: text(), OneThree: m, Labels: map[string]string{text(): text()}, ListUser: []*pb.User{{Name: text()}}}
+		m.ListInt32 = make([]int32, s.IntN(3000))
+		compareEncoding(t, m, false)
+	}
+	// The texts of this message lie in the buffer that it is appended to.
+	data := canonical(t, m)
+	buffer := append(make([]byte, 0, 2*len(data)), data...)
+	shared := decode(t, proto.Config{ShareInput: true}, buffer, new(pb.Three))
+	shared.OneBytes, m.OneBytes = make([]byte, 5000), make([]byte, 5000)
+	if got, err := (proto.Config{Deterministic: true}).Append(buffer[:0], shared); err != nil || !bytes.Equal(got, canonical(t, m)) {
+		t.Errorf("the message changed (error %v)", err)
+	}
+}
+
 func TestNilsEncodeAsTheOfficialRuntimeDoes(t *testing.T) {
 	for _, m := range []proto.Message{
 		&pb.Three{ListUser: []*pb.User{nil}, Children: map[int32]*pb.Three{0: nil}, Blobs: map[bool][]byte{true: nil}, Labels: map[string]string{}},

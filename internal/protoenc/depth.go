@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/runtime/protoimpl"
 
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/limit"
@@ -19,7 +20,7 @@ func depthError(fd protoreflect.FieldDescriptor) error {
 // until the stack overflows.
 func CheckDepth(m proto.Message) error {
 	if message, p := protoplan.Of(m); message != nil && jit.Enabled() {
-		if message.Flat && message.Extensions == 0 {
+		if !message.Nesting().Unbounded() {
 			return nil
 		} else if _, err := measure(message, p); err != ErrDeclined {
 			return err
@@ -36,7 +37,40 @@ func checkByReflection(m proto.Message) error {
 }
 
 // checkMessage checks m, which has a number of messages around it.
-func checkMessage(m protoreflect.Message, around int) (err error) {
+func checkMessage(m protoreflect.Message, around int) error {
+	message, p := protoplan.Of(m.Interface())
+	if message == nil {
+		return checkByDescriptor(m, around)
+	}
+	if !message.Nesting().Unbounded() {
+		return nil
+	}
+	for _, f := range message.Submessages {
+		if f.MayBeSet(p) && m.Has(f.Desc) && mayNest(f.Desc) {
+			if err := checkField(f.Desc, m.Get(f.Desc), around+1); err != nil {
+				return err
+			}
+		}
+	}
+	if message.Extensions == 0 {
+		return nil
+	}
+	return checkExtensions(*message.ExtensionsAt(p), around+1)
+}
+
+func checkExtensions(extensions protoimpl.ExtensionFields, around int) error {
+	for _, x := range extensions {
+		if x.IsSet() && mayNest(x.Type().TypeDescriptor()) {
+			if err := checkField(x.Type().TypeDescriptor(), x.Value(), around); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkByDescriptor is like checkMessage for a message of any layout.
+func checkByDescriptor(m protoreflect.Message, around int) (err error) {
 	md := m.Descriptor()
 	nesting := protoplan.NestingOf(md)
 	switch {

@@ -45,11 +45,14 @@ type machine struct {
 	jit.Machine
 	Options
 
-	// buffer has the output from Cursor to end, after which a vector can be read.
+	// buffer has the output from Cursor on, less the long texts. Its last [kernel.Reach] bytes are spare.
 	buffer []byte
-	end    uintptr
-	own    []byte
-	large  *[]byte // borrowed
+	// end is as far above Cursor as the output is long.
+	end uintptr
+	// longTexts are not in the buffer. The last one comes first in the output.
+	longTexts []longText
+	own       []byte
+	large     *[]byte // borrowed
 	// lastLarge is the size of the previous buffer that was borrowed.
 	lastLarge int
 
@@ -63,7 +66,7 @@ type machine struct {
 }
 
 var machines = sync.Pool{New: func() any {
-	e := &machine{own: make([]byte, ownBuffer)}
+	e := &machine{own: make([]byte, ownBuffer), longTexts: alloc.Unshared[longText]()}
 	e.setBuffer(e.own)
 	return e
 }}
@@ -124,8 +127,10 @@ func run(dst []byte, m proto.Message, message *protoplan.Message, p unsafe.Point
 	if err == nil && e.unsure && !o.AllowPartial {
 		err = proto.CheckInitialized(m)
 	}
-	if err == nil {
+	if err == nil && len(e.longTexts) == 0 {
 		dst = alloc.Append(dst, e.written())
+	} else if err == nil {
+		dst = e.gather(dst)
 	}
 	if s != nil {
 		e.release()
@@ -158,8 +163,12 @@ func (e *machine) release() {
 		e.lastLarge = len(e.buffer)
 		alloc.GiveBack(e.large)
 		e.large = nil
-		e.setBuffer(e.own)
 	}
+	e.setBuffer(e.own)
+	if clear(e.longTexts); cap(e.longTexts) > keptTexts {
+		e.longTexts = alloc.Unshared[longText]()
+	}
+	e.longTexts = e.longTexts[:0]
 	e.Trim()
 }
 
@@ -182,8 +191,10 @@ func (e *machine) reserve(n int) {
 	size := len(written) + n + margin + leastStride + kernel.Reach
 	// Outputs tend to repeat their size, which saves the copies on the way there.
 	large := alloc.Borrow(alloc.PowerOfTwo(max(size, min(e.lastLarge, 64*size))))
+	total := e.end - e.Regs[ir.Cursor]
 	e.setBuffer(*large)
 	e.Regs[ir.Cursor] = e.end - uintptr(len(written))
+	e.end = e.Regs[ir.Cursor] + total
 	alloc.Copy(e.written(), written)
 	if e.large != nil {
 		alloc.GiveBack(e.large)

@@ -24,8 +24,8 @@ var kernelsReady = sync.OnceValue(func() bool {
 			longVarint(b)
 			b.Return()
 		})
-		e.Define(&kernels.bytes, "write bytes", func() { longText(b, false) })
-		e.Define(&kernels.checkedString, "write string", func() { longText(b, true) })
+		e.Define(&kernels.bytes, "write bytes", func() { copyText(b, false) })
+		e.Define(&kernels.checkedString, "write string", func() { copyText(b, true) })
 	})
 })
 
@@ -69,9 +69,9 @@ func longVarint(b *Builder) {
 	b.Bind(done)
 }
 
-// longText is the kernel that writes the B bytes at A. It reads no others, keeps A
+// copyText is the kernel that writes the B bytes at A. It reads no others, keeps A
 // and B, and fails if the text is invalid or would pass Limit.
-func longText(b *Builder, checkUTF8 bool) {
+func copyText(b *Builder, checkUTF8 bool) {
 	fail, copied := b.Cold(b.Fail), b.Label()
 	start, i := b.Temp(), b.Temp()
 	v, seen := b.Vec(), b.Vec()

@@ -56,7 +56,11 @@ func (e *machine) serveText(s *site) error {
 	if s.field != nil && s.field.ChecksUTF8 && !kernel.ValidUTF8(&e.Machine, text) {
 		return ErrDeclined
 	}
-	e.prepend(text)
+	if len(text) < leastLongText {
+		e.prepend(text)
+	} else {
+		e.setAside(text)
+	}
 	return nil
 }
 
@@ -64,7 +68,7 @@ func (e *machine) serveText(s *site) error {
 func (e *machine) serveMessage(s *site) error {
 	e.pin(s)
 	m := s.message.At(jit.Pointer(e.Regs[ir.Base]))
-	if err := checkMessage(m.ProtoReflect(), e.around(s)); err != nil {
+	if err := checkByDescriptor(m.ProtoReflect(), e.around(s)); err != nil {
 		return err
 	}
 	return e.handOver(m)
@@ -73,18 +77,23 @@ func (e *machine) serveMessage(s *site) error {
 // serveExtensions has the official runtime write a message that has only the extensions
 // of the one at Base.
 func (e *machine) serveExtensions(s *site) error {
-	e.pin(s)
 	extensions := *s.message.ExtensionsAt(jit.Pointer(e.Regs[ir.Base]))
-	for _, x := range extensions {
-		if x.IsSet() && mayNest(x.Type().TypeDescriptor()) {
-			if err := checkField(x.Type().TypeDescriptor(), x.Value(), e.around(s)+1); err != nil {
-				return err
-			}
-		}
+	if len(extensions) == 0 {
+		return nil
 	}
-	blank := s.message.Struct.New()
+	e.pin(s)
+	if err := checkExtensions(extensions, e.around(s)+1); err != nil {
+		return err
+	}
+	blank, _ := s.message.Blanks.Get().(unsafe.Pointer)
+	if blank == nil {
+		blank = s.message.Struct.New()
+	}
 	*s.message.ExtensionsAt(blank) = extensions
-	return e.handOver(s.message.At(blank))
+	err := e.handOver(s.message.At(blank))
+	*s.message.ExtensionsAt(blank) = nil
+	s.message.Blanks.Put(blank)
+	return err
 }
 
 // around counts the messages around that of the site.

@@ -131,6 +131,11 @@ func (f *Field) HasPointer() bool {
 	return f.Boxed || f.IsMessage() || f.Kind == protoreflect.BytesKind && f.PresenceMask == 0
 }
 
+// MayBeSet reports whether a field of messages, in the struct at p, has a first word. If not, it is not set.
+func (f *Field) MayBeSet(p unsafe.Pointer) bool {
+	return *(*unsafe.Pointer)(unsafe.Add(p, f.Offset)) != nil
+}
+
 // Message returns the plan of the field's messages.
 func (f *Field) Message() *Message { return ofType(f.Type.Type) }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -51,8 +52,12 @@ type Message struct {
 	Texts []uintptr
 	// BoxedLists are the lists whose slices lie behind a pointer.
 	BoxedLists []*Field
+	// Submessages are the fields whose values, elements or map values are messages.
+	Submessages []*Field
 	// Resetter is its generated Reset method.
 	Resetter plan.Method[interface{ Reset() }]
+	// Blanks has pointers to structs in which no field is set.
+	Blanks sync.Pool
 
 	Encoder, ShortEncoder, Measurer, ShortMeasurer, Decoder, SharingDecoder, ShortDecoder jit.Unit
 
@@ -187,6 +192,9 @@ func (m *Message) layOut() bool {
 		}
 		if f.Boxed && f.Shape == List {
 			m.BoxedLists = append(m.BoxedLists, f)
+		}
+		if ValueMessage(f.Desc) != nil {
+			m.Submessages = append(m.Submessages, f)
 		}
 		m.HasBoxes = m.HasBoxes || f.Box != nil
 		m.HasText = m.HasText || f.IsText()
