@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/mach/mach/gob"
+	"github.com/mach/mach/internal/gobguard"
 	"github.com/mach/mach/internal/testkit"
 	"github.com/mach/mach/internal/testkit/random"
 )
@@ -17,6 +18,9 @@ import (
 func TestEveryMessageIsThatOfANewEncoder(t *testing.T) {
 	for range 3 {
 		for _, v := range append(samples(), user{ID: 1}, 7, new((*user)(nil))) {
+			if held, _ := gobguard.CheckValue(reflect.ValueOf(v)); len(held) > 0 {
+				continue // their descriptions come earlier
+			}
 			got, err := gob.Append([]byte("head"), v)
 			if diff := testkit.DiffBytes(got, append([]byte("head"), mustMarshal(t, v)...)); err != nil || diff != "" {
 				t.Errorf("%T: %v %s", v, err, diff)

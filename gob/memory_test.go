@@ -32,6 +32,18 @@ func TestAKnownTypeIsNotCompiledAgain(t *testing.T) {
 	}
 }
 
+func TestTypesWithinInterfacesAreNotCompiledAgain(t *testing.T) {
+	values := []any{&box{point{1, 2}}, &box{&list{N: 1}}, &box{box{point{3, 4}}}}
+	_, objects := testkit.Allocated(func() {
+		for _, v := range values {
+			roundTrip(t, v, new(box))
+		}
+	})
+	if objects > 20*uint64(len(values)) {
+		t.Errorf("%d allocations", objects)
+	}
+}
+
 func TestMemoryOfSendersIsBounded(t *testing.T) {
 	before := testkit.SettledHeap()
 	padding := strings.Repeat("x", 20<<10)

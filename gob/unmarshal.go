@@ -16,8 +16,10 @@ import (
 
 // The bounds on what is remembered for one destination type.
 const (
-	maxSenders      = 16
+	maxSenders      = 64
 	maxPreambleSize = 64 << 10
+	// Only maxLongSenders of them may have a preamble of over shortPreamble bytes.
+	maxLongSenders, shortPreamble = 16, 4 << 10
 	// maxKeptMessage bounds the copy of its last message that a standard decoder holds.
 	maxKeptMessage = 1 << 20
 )
@@ -26,7 +28,8 @@ const (
 var sendersByType plan.Cache[senders]
 
 // senders holds the latest preambles that were decoded into one type. Type ids
-// depend on the process and fields on its version, so there can be several.
+// depend on the process, fields on its version, and the types within interfaces on
+// the value, so there can be several.
 type senders struct {
 	known [maxSenders]atomic.Pointer[sender]
 	added atomic.Uint32
@@ -47,13 +50,17 @@ func (s *senders) find(preamble []byte) *sender {
 	return nil
 }
 
-// add makes room for a sender by forgetting the oldest.
+// add makes room for a sender by forgetting an old one.
 func (s *senders) add(preamble []byte) *sender {
 	if known := s.find(preamble); known != nil {
 		return known
 	}
 	added := &sender{preamble: string(preamble)}
-	s.known[(s.added.Add(1)-1)%maxSenders].Store(added)
+	places := s.known[:]
+	if len(preamble) > shortPreamble {
+		places = places[:maxLongSenders]
+	}
+	places[(s.added.Add(1)-1)%uint32(len(places))].Store(added)
 	return added
 }
 

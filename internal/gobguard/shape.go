@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"fmt"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/mach/mach/internal/limit"
@@ -94,18 +95,21 @@ func marshalsItself(t reflect.Type) bool {
 
 // CheckValue refuses a value that has a cycle or is nested deeper than [MaxDepth],
 // on which encoding/gob would overflow the stack, and any other nesting that a
-// [Guard] would refuse to read back. It also reports whether an interface in v
-// holds a type that needs a description.
-func CheckValue(v reflect.Value) (lateTypes bool, err error) {
+// [Guard] would refuse to read back. It also returns the types that need a description
+// and that an interface in v holds. It stops listing them at one more than [MaxHeld].
+func CheckValue(v reflect.Value) (held []reflect.Type, err error) {
 	var w valueWalk
 	if !w.fits(v, shapeOf(v.Type()), 0, reference{}) {
-		return false, fmt.Errorf("gob: %w: %v has a cycle or too many levels", limit.ErrTooDeep, v.Type())
+		return nil, fmt.Errorf("gob: %w: %v has a cycle or too many levels", limit.ErrTooDeep, v.Type())
 	}
-	return w.lateTypes, nil
+	return w.held, nil
 }
 
+// MaxHeld is the most types for which the result of [CheckValue] is complete.
+const MaxHeld = 16
+
 type valueWalk struct {
-	lateTypes  bool
+	held       []reflect.Type
 	interfaces int // how many enclose the value being walked
 }
 
@@ -150,7 +154,9 @@ func (w *valueWalk) fits(v reflect.Value, s *shape, depth int, landmark referenc
 	case reflect.Interface:
 		if v = v.Elem(); v.IsValid() {
 			s = shapeOf(v.Type())
-			w.lateTypes = w.lateTypes || s.described
+			if s.described && len(w.held) <= MaxHeld && !slices.Contains(w.held, v.Type()) {
+				w.held = append(w.held, v.Type())
+			}
 			w.interfaces++
 			fits := w.fits(v, s, depth, landmark)
 			w.interfaces--
