@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"cmp"
 	"encoding/gob"
 	"strconv"
 
@@ -15,10 +16,12 @@ func gobSuite(dir cases.Testdata) harness.Suite {
 	group := func(name string, list ...cases.Case) []harness.Case {
 		return jobs.Grouped(name, jobs.Each(list, gobRoundTrip, entrants.Of(entrants.Gob)))
 	}
+	held := session("any-struct", cases.User{Name: "name"})
 	return suite("gob", "Marshal and Unmarshal against a new standard encoder and decoder",
 		group("small", append(cases.Pick(cases.Main(dir), "user", "person", "nested"), session("any-scalars", 7))...),
 		group("large", cases.Pick(cases.Main(dir), "twitter", "citm", "canada", "github", "floats", "maps")...),
-		group("unpooled", session("any-struct", cases.User{Name: "name"})))
+		group("interface", held),
+		jobs.Grouped("unpooled", jobs.Each([]cases.Case{held}, gobFromStandard, entrants.Of(entrants.Gob))))
 }
 
 // session returns a case of a small map of interfaces, one of which holds extra.
@@ -34,6 +37,16 @@ func session(name string, extra any) cases.Case {
 		}
 		return cases.Specimen{Value: r, Target: cases.Zeroed[record]}, nil
 	}}
+}
+
+// gobFromStandard decodes what a standard encoder wrote.
+func gobFromStandard(s cases.Specimen, libraries []entrants.Library) ([]harness.Entrant, error) {
+	data, err := entrants.Get(entrants.Gob, entrants.Std).Marshal(s.Value)
+	return jobs.Enter(libraries, func(l entrants.Library) *harness.Entrant {
+		got, reset := s.Target()
+		call := func() error { reset(); return l.Unmarshal(data, got) }
+		return l.Entrant(jobs.Repeating(call), func() error { return cmp.Or(call(), jobs.Equivalent(got, s.Value)) })
+	}), err
 }
 
 // gobRoundTrip works on as much of the value as the standard coders keep, since the

@@ -53,6 +53,7 @@ func All(dir cases.Testdata) []harness.Suite {
 		suite("unseen", "shapes that nothing is tuned to", bothWays(cases.Unseen(), everyone...)),
 		gobSuite(dir),
 		protobufSuite(dir),
+		protobufCornersSuite(dir),
 	}, wildSuites(), astSuites(dir), binarySuites(dir))
 }
 
