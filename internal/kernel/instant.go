@@ -24,7 +24,7 @@ func ZoneOffset(b *Builder, d Reg, m Mem, seconds Reg, zones Mem, decline Label)
 	span, t := b.Temp(), b.Temp()
 	b.Mov(d, m.Offset(int(unsafe.Offsetof(clock{}.loc))))
 	b.When(d, NE, Imm(0), func() {
-		findSpan(b, span, zones, d, t, decline, func(other Label) { requireWithin(b, span, seconds, other) })
+		findSpan(b, span, zones, d, t, decline, func(other Label) { requireWithin(b, span, seconds, t, other) })
 		b.Mov(d, At(span, unsafe.Offsetof(zoneSpan{}.offset)))
 	})
 }

@@ -39,9 +39,11 @@ func findSpan(b *Builder, span Reg, zones Mem, key, t Reg, decline Label, accept
 	accept(other)
 }
 
-func requireWithin(b *Builder, span, seconds Reg, outside Label) {
-	b.If(seconds, LT, At(span, unsafe.Offsetof(zoneSpan{}.start)), outside)
-	b.If(seconds, GE, At(span, unsafe.Offsetof(zoneSpan{}.end)), outside)
+// requireWithin takes one branch, since a time is as often before a span as after it. It
+// overwrites t.
+func requireWithin(b *Builder, span, seconds, t Reg, outside Label) {
+	b.Sub(t, seconds, At(span, unsafe.Offsetof(zoneSpan{}.start)))
+	b.If(t, AboveEq, At(span, unsafe.Offsetof(zoneSpan{}.length)), outside)
 }
 
 // FormatTime writes the time.Time at A as time.RFC3339Nano does. It declines years
@@ -54,7 +56,7 @@ func FormatTime(b *Builder, zones Mem, decline Label) {
 	b.Mov(A, At(A, unsafe.Offsetof(clock{}.loc)))
 	b.Mov(zone, Imm('Z'|1<<56))
 	b.When(A, NE, Imm(0), func() {
-		findSpan(b, u, zones, A, t, decline, func(other Label) { requireWithin(b, u, seconds, other) })
+		findSpan(b, u, zones, A, t, decline, func(other Label) { requireWithin(b, u, seconds, t, other) })
 		b.Add(seconds, seconds, At(u, unsafe.Offsetof(zoneSpan{}.offset)))
 		b.Mov(zone, At(u, unsafe.Offsetof(zoneSpan{}.text)))
 	})
@@ -185,7 +187,7 @@ func ParseTime(b *Builder, delimiter byte, zones Mem, decline Label) {
 		b.And(key, key, Imm(1<<48-1))
 		findSpan(b, span, zones, key, t, decline, func(other Label) {
 			b.Sub(instant, seconds, At(span, unsafe.Offsetof(zoneSpan{}.offset)))
-			requireWithin(b, span, instant, other)
+			requireWithin(b, span, instant, t, other)
 			b.Mov(t, Addr(&time.Local))
 			b.Mov(t, At(t, 0))
 			b.If(t, NE, At(span, unsafe.Offsetof(zoneSpan{}.local)), other)

@@ -58,7 +58,8 @@ type zoneSpan struct {
 	// key is what is looked up: the address of the location when writing, and
 	// the offset's text when reading.
 	key        uint64
-	start, end int64 // seconds since the year 1
+	start      int64 // seconds since the year 1
+	length     uint64
 	offset     int64
 	text       uint64 // "Z" or "+01:00", with its length in the last byte
 	loc, local *time.Location
@@ -86,13 +87,13 @@ func (z *Zones) add(t, bounds time.Time, key func(*zoneSpan) uint64) {
 	}
 	s := &z.spans[z.next]
 	z.next = (z.next + 1) % zoneSpans
-	*s = zoneSpan{start: math.MinInt64, end: math.MaxInt64, offset: int64(offset), loc: t.Location(), local: time.Local}
+	*s = zoneSpan{start: math.MinInt64, offset: int64(offset), loc: t.Location(), local: time.Local}
 	start, end := bounds.ZoneBounds()
 	if !start.IsZero() {
 		s.start = start.Unix() + year1970
 	}
-	if !end.IsZero() {
-		s.end = end.Unix() + year1970
+	if s.length = math.MaxUint64; !end.IsZero() {
+		s.length = uint64(end.Unix() + year1970 - s.start)
 	}
 	if s.text = 'Z' | 1<<56; offset != 0 {
 		s.text = spellOffset(s.offset) | 6<<56
