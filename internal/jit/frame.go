@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"sync"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit/ir"
@@ -60,8 +61,21 @@ func (m *Machine) SetLevel(level int) {
 	m.Regs[ir.Frame] = uintptr(unsafe.Pointer(&m.frames[level]))
 }
 
+// deepStacks has stacks of more than keptFrames. Only deep values take from it, so the
+// collector frees them once those have stopped coming.
+var deepStacks sync.Pool
+
+func newStack(size int) []Frame {
+	if size > keptFrames {
+		if frames, ok := deepStacks.Get().(*[]Frame); ok && len(*frames) >= size {
+			return *frames
+		}
+	}
+	return make([]Frame, size)
+}
+
 func (m *Machine) grow(level int) {
-	frames := make([]Frame, max(firstFrames, 2*(level+1)))
+	frames := newStack(max(firstFrames, 2*(level+1)))
 	copy(frames, m.frames)
 	m.frames = frames
 	m.lastFrame = uintptr(unsafe.Pointer(&frames[len(frames)-2]))
@@ -76,9 +90,14 @@ func (m *Machine) Begin(level int, base unsafe.Pointer, depth uintptr) {
 	f.caller, f.Depth = uintptr(unsafe.Pointer(&fromGo)), depth
 }
 
-// Trim drops a stack that one deep value made too large to keep in a pool.
+// Trim gives up a stack that one deep value made too large to keep with the machine.
 func (m *Machine) Trim() {
 	if len(m.frames) > keptFrames {
-		m.frames = nil
+		m.giveUpStack()
 	}
+}
+
+func (m *Machine) giveUpStack() {
+	deepStacks.Put(new(m.frames))
+	m.frames = nil
 }
