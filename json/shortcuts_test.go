@@ -77,6 +77,29 @@ func TestShortcutsAgree(t *testing.T) {
 				checkEveryReader(t, `"`+strings.Repeat("a", 3000+n)+"\u2028<\xe2\u2029"+strings.Repeat("\u2028", n)+`"`)
 			}
 		}},
+		{"invalid UTF-8", func(t *testing.T) {
+			var texts []string
+			for lead := range 0x80 {
+				for _, rest := range []string{"", "a", "\x80", "\x8f\x80\xbf", "\x90\xbf\xc0", "\x9f\x80a", "\xa0\xbf\x80", "\xbf\x7f\x80", "\xc0\x80\x80", "\x80\xa8"} {
+					texts = append(texts, "\xff"+strings.Repeat("a", lead%40)+string([]byte{0x80 + byte(lead)})+rest)
+				}
+			}
+			for n := range 70 {
+				texts = append(texts, "\xff<"+strings.Repeat("é\u2029 世😀", 6)[:n], strings.Repeat("caf\xe9 au lait ", n*n))
+			}
+			checkMarshal(t, texts)
+			checkUnmarshal(t, zero[[]string](), `["`+strings.Join(texts, `","\n\"`)+`"]`, `["`+"\xff\n"+`"]`, `["`+"\xff\"\xff", `["`+strings.Repeat("\xff", 1500)+`\u00e9\u00e9"]`)
+		}},
+		{"a fault far into the text", func(t *testing.T) {
+			const text = `{"key \u00e9\ud83d\ude00 of some length" : [ -12.5e+10 , true,"text with \" and 1e5 in it",[ ], { } , null ] ,"b":{"c":false}}`
+			lead, padding := strings.Repeat(" ", 600), strings.Repeat(" ", 40)
+			for _, value := range []string{text, strings.ReplaceAll(text, " ", padding[:17]), `"a lone text of some length"`, strings.Repeat("1", 30)} {
+				for i := range len(value) + 1 {
+					checkUnmarshal(t, zero[any](), lead+value[:i], lead+value[:i]+"\x01"+value[i:], lead+value[:i]+"]"+padding+"x")
+				}
+			}
+			checkUnmarshal(t, zero[any](), strings.Repeat(`[{"a":`, 5001), strings.Repeat(`[{"a":`, 4000)+"}")
+		}},
 		{"lone values", func(t *testing.T) {
 			texts := []string{``, `1`, `-0`, `01`, `1.5`, `1e999`, `300`, `true`, `false`, `null`, `"`, `""`, `"a"`, `"a"b"`, `"\n"`, `{}`, `[]`, `{]`, ` 1`}
 			for _, fresh := range []target{
@@ -132,6 +155,7 @@ func TestShortcutsAreTaken(t *testing.T) {
 	}{
 		{repeated(`""`), new([]string)},
 		{repeated(`{"名前":1}`), new([]askedKelvin)},
+		{repeated("\"caf\xe9\""), new([]string)},
 		{repeated(`1.2345678901234567890123`), new([]float64)},
 		{repeated(`[1]`), new([][2]int)},
 		{repeated(`{"V":"text"}`), new([]struct{ V string })},
@@ -141,7 +165,7 @@ func TestShortcutsAreTaken(t *testing.T) {
 			t.Errorf("decoding %T: %+v, error %v", c.target, tally, err)
 		}
 	}
-	for _, item := range []any{random.Circle{}, &random.Square{}, std.RawMessage(`{"a": 1}`), quoted[string]{V: "text"}} {
+	for _, item := range []any{random.Circle{}, &random.Square{}, std.RawMessage(`{"a": 1}`), quoted[string]{V: "text"}, "caf\xe9\u2028"} {
 		list := make([]any, 200)
 		for i := range list {
 			list[i] = item

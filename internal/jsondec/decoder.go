@@ -68,9 +68,6 @@ var machines = sync.Pool{New: func() any { return new(machine) }}
 
 // Unmarshal decodes the one value in data into the target of the pointer v.
 func Unmarshal(data []byte, v any, o *Options) error {
-	if len(data) <= shortInput && storeShort(data, v, o) {
-		return nil
-	}
 	_, err := decode(data, v, o, whole)
 	return err
 }
@@ -89,6 +86,10 @@ func UnmarshalLeading(data []byte, v any, o *Options) (int, error) {
 }
 
 func decode(data []byte, v any, o *Options, e extent) (int, error) {
+	pointer, p := pointerNode(v, o.Flags, o.Custom)
+	if len(data) <= shortInput && p != nil && storeShort(data, pointer.in().elem, p, o) {
+		return len(data), nil
+	}
 	d, finished := machines.Get().(*machine), false
 	defer func() {
 		// If user code panics, the machine is not used again. Its keep list must still
@@ -97,21 +98,21 @@ func decode(data []byte, v any, o *Options, e extent) (int, error) {
 			machines.Put(d)
 		}
 	}()
-	end, err := d.decode(data, v, o, e)
+	end, err := d.decode(data, v, pointer, p, o, e)
 	finished = true
 	return end, err
 }
 
-func (d *machine) decode(data []byte, v any, o *Options, e extent) (end int, err error) {
+// decode takes the results of [pointerNode] for v.
+func (d *machine) decode(data []byte, v any, pointer *node, p unsafe.Pointer, o *Options, e extent) (end int, err error) {
 	d.Options, d.extent, d.checked, d.depthLimit = *o, e, false, o.MaxDepth
 	d.SetInput(data)
 	d.arena.Begin(len(data))
 	d.keys.begin()
 	d.generated = jit.Enabled()
 	d.pos = jsonwire.SkipSpace(data, 0)
-
-	pointer, p := pointerNode(v, o.Flags, o.Custom)
 	d.root = pointer
+
 	switch {
 	case p == nil:
 		if err = d.check(); err == nil || jsondialect.TargetFirst && e == whole {
@@ -168,17 +169,12 @@ func (d *machine) rejection(data []byte) error {
 	if d.extent == leading {
 		return nil
 	}
-	if d.MaxDepth == jsonwire.MaxDepth {
-		if err := jsonwire.SyntaxError(data); err != nil {
-			return err
-		}
-	}
 	d.SetInput(data)
 	switch at, status := d.Validate(d.MaxDepth); {
 	case status == jsonwire.TooDeep && d.MaxDepth < jsonwire.MaxDepth:
 		return jsonwire.DepthError(d.MaxDepth, int64(at))
 	case status != jsonwire.Complete:
-		return jsonwire.SyntaxError(data)
+		return d.SyntaxError(at)
 	}
 	if err := jsonwire.CheckDuplicates(data); err != nil && d.Flags&RejectDuplicates != 0 {
 		return err
@@ -199,7 +195,8 @@ func (d *machine) release() {
 func Tally(data []byte, v any) (jit.Tally, error) {
 	d := new(machine)
 	defer d.release()
-	_, err := d.decode(data, v, &Options{MaxDepth: jsonwire.MaxDepth}, whole)
+	pointer, p := pointerNode(v, 0, nil)
+	_, err := d.decode(data, v, pointer, p, &Options{MaxDepth: jsonwire.MaxDepth}, whole)
 	return d.tally, err
 }
 

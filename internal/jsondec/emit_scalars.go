@@ -126,10 +126,10 @@ func (e *emitter) skip(flags Flags) {
 	e.Bind(done)
 }
 
-// markStart notes the offset of Cursor, which survives exits as an address would not.
-func (e *emitter) markStart() {
+// markOffset notes at m the offset of Cursor, which survives exits as an address would not.
+func (e *emitter) markOffset(m Mem) {
 	e.Sub(A, Cursor, jsonscan.OriginAt)
-	e.Store(valueStartAt, A)
+	e.Store(m, A)
 }
 
 // textMethod hands the content of a string to UnmarshalText.
@@ -149,7 +149,7 @@ func (e *emitter) method(v place) {
 	start, done := e.Here(), e.Label()
 	e.lookAtLimit(start)
 	e.If(Byte(Cursor, 0), BelowEq, Imm(' '), e.spaceOr(start))
-	e.markStart()
+	e.markOffset(valueStartAt)
 	e.skip(v.flags)
 	if v.kind != kindRaw {
 		e.leave((*machine).serveMethod, v.site(), done, done)

@@ -188,12 +188,14 @@ func (e *emitter) members(v place, done Label) {
 	r.needRoom()
 	e.indentation()
 	e.reachQuote(next)
-	stored, keyAt := e.Label(), r.slot(slotKey)
+	stored := e.Label()
 	switch {
 	case in.key.kind >= kindText:
-		e.Sub(A, Cursor, jsonscan.OriginAt)
-		e.Store(keyAt, A)
+		_, release := e.TakeSlots(1) // slotKeyEnd
+		defer release()
+		e.markOffset(r.slot(slotKey))
 		e.skip(v.flags)
+		e.markOffset(r.slot(slotKeyEnd))
 	case in.key.kind == kindInt || in.key.kind == kindUint:
 		e.quotedScalar(in.key, e.exit((*machine).serveOddKey, site{}, next, done))
 		e.Store(At(Base, 0).Sized(int(in.key.Bytes)), A)

@@ -159,7 +159,7 @@ func (e *emitter) anyMember(o *objectCode, table *fieldTable, done Label) {
 	e.Bind(o.atKey)
 	e.reachQuote(lookup)
 	if o.flags&RejectDuplicates != 0 {
-		e.markStart()
+		e.markOffset(valueStartAt)
 	}
 	e.Mov(A, jit.Hold(e.Emitter, table))
 	e.Try(kernels.findKey.Addr(), e.exit((*machine).serveKey, site{node: o.node, keys: table}, lookup, unknown))

@@ -3,6 +3,7 @@ package jsondec
 import (
 	"math/bits"
 	"sync"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
@@ -78,14 +79,49 @@ func emitUnquote(b *Builder, fail Label) {
 
 	b.Bind(beyondASCII)
 	unquoteLoop(b, textEnd, fail, nil)
-	start := b.Temp()
+	start, invalid := b.Temp(), b.Label()
 	b.Mov(start, textNext)
-	kernel.CheckUTF8(b, start, B, false, b.Cold(func() {
-		b.Sub(Cursor, Cursor, Imm(1))
-		b.Fail()
-	}))
+	kernel.CheckUTF8(b, start, B, false, invalid)
 	takeText(b)
 	b.Succeed()
+
+	b.Bind(invalid)
+	b.Free(start)
+	unquoteByRunes(b)
+}
+
+// unquoteByRunes starts the work of emitUnquote again, and puts U+FFFD for each byte that is
+// not UTF-8. If it fails it reports no progress, since Go takes that for unrepaired text.
+func unquoteByRunes(b *Builder) {
+	restart := func() {
+		b.Add(Cursor, A, Imm(1))
+		b.Mov(B, textNext)
+	}
+	giveUp := b.Cold(func() {
+		restart()
+		b.Fail()
+	})
+	restart()
+	next, beyondASCII := b.Here(), b.Label()
+	b.If(Cursor, AboveEq, Limit, giveUp)
+	unquoteLoop(b, textEnd, giveUp, &beyondASCII)
+	takeText(b)
+	b.Succeed()
+
+	b.Bind(beyondASCII)
+	n, high := b.Temp(), b.Vec()
+	b.VGreater(high, Splat(0), At(Cursor, 0))
+	b.VFirst(n, high)
+	b.Add(Cursor, Cursor, n)
+	b.Add(B, B, n)
+	kernel.CopyRune(b, B, Cursor, nil, b.Cold(func() {
+		const replacement = string(utf8.RuneError)
+		b.Store(At(B, 0).Sized(4), Text(replacement))
+		b.Add(B, B, Imm(len(replacement)))
+		b.Add(Cursor, Cursor, Imm(1))
+		b.Jump(next)
+	}))
+	b.Jump(next)
 }
 
 // unquoteLoop unescapes from Cursor to B, up to and including the closing quote. It
@@ -117,6 +153,7 @@ func unquoteLoop(b *Builder, end Operand, stopped Label, beyondASCII *Label) {
 			b.If(Byte(Cursor, 0).Plus(n, 1), AboveEq, Imm(0x80), *beyondASCII)
 		}
 		single := b.Label()
+		b.If(Byte(Cursor, 1).Plus(n, 1), Above, Imm('\\'), single) // a letter
 		dropBackslashes(b, block, stops, next, stopped, closed, single)
 		b.Bind(single)
 		b.Add(Cursor, Cursor, n)

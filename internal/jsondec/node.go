@@ -70,6 +70,8 @@ type inside struct {
 	folded map[string]*field
 	// longestName bounds the characters of a key that names a field.
 	longestName int
+	// outlines has a bit for the outline of each name, which rules out most other keys.
+	outlines [16]uint64
 }
 
 type field struct {
@@ -212,6 +214,8 @@ func (n *node) resolveFields() {
 			f.node = nodeOf(f.Type, n.flags|withoutMethods, n.custom)
 		}
 		in.exact[f.Name], in.longestName = f, max(in.longestName, len(f.Name))
+		row, bit := outline([]byte(f.Name))
+		in.outlines[row] |= bit
 		if n.flags&CaseSensitive == 0 {
 			folded := string(jsonwire.AppendFolded(nil, []byte(f.Name)))
 			first := in.folded[folded]
@@ -225,9 +229,19 @@ func (n *node) resolveFields() {
 	}
 }
 
+// outline sums up a key by its first character and its length, whatever their case.
+func outline(key []byte) (row rune, bit uint64) {
+	first, _ := utf8.DecodeRune(key)
+	return jsonwire.Fold(first) % 16, 1 << (utf8.RuneCount(key) % 64)
+}
+
 // lookup returns the field that a key names, or nil.
 func (in *inside) lookup(key []byte) *field {
-	if f := in.exact[string(key)]; f != nil || len(key) > utf8.UTFMax*in.longestName {
+	if len(key) > utf8.UTFMax*in.longestName {
+		return nil
+	} else if row, bit := outline(key); in.outlines[row]&bit == 0 {
+		return nil
+	} else if f := in.exact[string(key)]; f != nil {
 		return f
 	}
 	var room [64]byte

@@ -147,9 +147,10 @@ func (d *machine) serveMethodKey(x *exit) (uintptr, error) {
 		return 0, err
 	}
 	in, entry := x.scope.node.in(), jit.Pointer(x.base)
-	start, fits := int(d.Frame(x.level).Slots[x.scope.slot+slotKey]), false
+	slots := d.Frame(x.level).Slots[x.scope.slot:]
+	start, end, fits := int(slots[slotKey]), int(slots[slotKeyEnd]), false
 	err := d.engine(x, func() (err error) {
-		fits, err = d.mapKey(in.key, entry, start, jsonwire.StringEnd(d.Data, start))
+		fits, err = d.mapKey(in.key, entry, start, end)
 		return err
 	})
 	if fits || err != nil {

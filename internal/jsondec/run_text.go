@@ -27,19 +27,15 @@ func (d *machine) serveString(x *exit) (uintptr, error) {
 			return x.Retry, nil
 		}
 	}
-	text, ok := "", false
-	end, valid := jsonwire.ScalarEnd(d.Data[:min(start+shortInput, len(d.Data))], start)
-	if !valid {
-		if text, ok = d.longString(start, done); !ok {
-			end, valid = jsonwire.ScalarEnd(d.Data, start)
+	text, ok := d.longString(start, done)
+	if !ok {
+		d.pos = start
+		end, valid := jsonwire.ScalarEnd(d.Data, start)
+		if !valid {
+			return 0, errRejected
 		}
-	}
-	if valid {
 		unquoted, _ := jsonwire.Unquote(d.Data[start:end], &d.scratch)
 		text, d.pos = d.keepText(unquoted, d.Data[start:end]), end
-	} else if !ok {
-		d.pos = start
-		return 0, errRejected
 	}
 	d.Regs[ir.A], d.Regs[ir.B] = alloc.AddressOf(alloc.AsBytes(text)), uintptr(len(text))
 	return x.Next, nil

@@ -13,18 +13,15 @@ import (
 // shortInput is the length up to which Go is done with a scalar before a machine is ready.
 const shortInput = 48
 
-// storeShort decodes a lone plain scalar or an empty container into a target of its own kind, and otherwise
-// reports false, having changed nothing. Many UnmarshalJSON methods start with such a call.
-func storeShort(text []byte, v any, o *Options) bool {
-	if len(text) == 0 || text[0]|0x20 == '{' && len(text) > len("{}") || o.Flags&ShareInput != 0 {
-		return false
-	}
-	pointer, p := pointerNode(v, o.Flags, o.Custom)
-	if p == nil {
+// storeShort decodes a lone plain scalar or an empty container into the n at p if that is of
+// its own kind, and otherwise reports false, having changed nothing. Many UnmarshalJSON methods
+// start with such a call.
+func storeShort(text []byte, n *node, p unsafe.Pointer, o *Options) bool {
+	if len(text) == 0 || o.Flags&ShareInput != 0 {
 		return false
 	}
 	// p is the address of an n, which makes its conversions safe.
-	switch n := pointer.in().elem; n.kind {
+	switch n.kind {
 	case kindBool:
 		if string(text) != "true" && string(text) != "false" {
 			return false
@@ -43,6 +40,9 @@ func storeShort(text []byte, v any, o *Options) bool {
 		}
 		*(*string)(p) = string(text[1 : len(text)-1])
 	case kindAny:
+		if text[0]|0x20 == '{' {
+			return false
+		}
 		held, ok := PlainScalar(text, o)
 		if !ok || *(*any)(p) != nil {
 			return false

@@ -45,7 +45,8 @@ const (
 	slotHome // where a slice's elements are
 	runSlots
 
-	slotKey = slotHome // the offset of a map's key that waits for its method
+	// The offsets of a map's key that waits for its method.
+	slotKey, slotKeyEnd = slotHome, runSlots
 )
 
 // The values of slotHome.

@@ -58,6 +58,9 @@ func (v place) word(i int) Mem { return At(Base, v.offset).Offset(8 * i) }
 
 func (v place) site() site { return site{node: v.node, offset: v.offset} }
 
+// aside is like site, for a service that leaves the output and the machine alone.
+func (v place) aside() site { return site{node: v.node, offset: v.offset, aside: true} }
+
 func (e *emitter) unit(n *node) {
 	v, done := place{n, 0}, e.Label()
 	e.If(jit.FrameDepth.Sized(4), AboveEq, Imm(generatedDepth), e.exit((*Encoder).serveValue, v.site(), done, done))
@@ -137,10 +140,10 @@ func (e *emitter) call(v place) {
 func (e *emitter) body(v place) {
 	switch k := v.kind; {
 	case k == kindText && (v.text.Exists() || v.appender.Exists()):
-		e.ask((*Encoder).serveMarshalText, v.site())
+		e.ask((*Encoder).serveMarshalText, v.aside())
 		e.converted(kernels.escape[boolIndex(v.flags.escapeHTML())], (*Encoder).serveText, v.node)
 	case k == kindJSON && v.json.Exists() && v.embedder() != nil:
-		e.ask((*Encoder).serveMarshalJSON, v.site())
+		e.ask((*Encoder).serveMarshalJSON, v.aside())
 		e.embedded(v.node)
 	case k == kindRaw && v.embedder() != nil:
 		e.Prepare()
@@ -226,7 +229,7 @@ func (e *emitter) time(v place) {
 		e.Try(kernels.time.Addr(), decline)
 	}
 	format(e.Cold(func() {
-		e.ask((*Encoder).serveZone, v.site())
+		e.ask((*Encoder).serveZone, v.aside())
 		format(e.exit((*Encoder).serveValue, v.site(), done, done))
 		e.Jump(done)
 	}))

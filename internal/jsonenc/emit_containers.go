@@ -71,7 +71,7 @@ func (e *emitter) mapValue(v place) {
 	in := v.in()
 	e.orNil(v, func(done Label) {
 		e.KeepingBase(output.MapSlots, func(first int) {
-			s := v.site()
+			s := v.aside()
 			s.slot = first
 			listed, empty := e.Label(), e.Instead("{}", done)
 			e.leave((*Encoder).serveMap, s, empty, listed)

@@ -97,7 +97,7 @@ func (e *emitter) skipIfOmitted(f *field, offset uintptr, skip Label) {
 	}
 	m, k, keep := At(Base, offset), f.Type.Kind(), e.Label()
 	byGo := func() {
-		_, address := e.newSite((*Encoder).serveOmit, site{field: f, offset: offset}, keep, skip)
+		_, address := e.newSite((*Encoder).serveOmit, site{field: f, offset: offset, aside: true}, keep, skip)
 		e.Exit(address)
 	}
 	budget := maxZeroTests

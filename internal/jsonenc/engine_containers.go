@@ -36,13 +36,6 @@ func (d depth) brackets() int { return int(uint32(d)) - d.references() }
 // full reports whether no further bracket may be opened.
 func (d depth) full() bool { return jsondialect.BoundedDepth && d.brackets() >= jsonwire.MaxDepth }
 
-// visit identifies a reference that is being encoded.
-type visit struct {
-	node   *node // for a pointer, which may share its address with one of another type
-	target unsafe.Pointer
-	length int
-}
-
 // reference encodes a pointer, slice or map. Each is nil if its first word is.
 func (e *Encoder) reference(n *node, p unsafe.Pointer) (err error) {
 	v := visit{target: *(*unsafe.Pointer)(p)}
@@ -62,12 +55,12 @@ func (e *Encoder) reference(n *node, p unsafe.Pointer) (err error) {
 	e.depth += oneReference
 	watched := e.depth.references() > cycleDepth
 	if watched {
-		if _, again := e.visiting[v]; again {
-			return &json.UnsupportedValueError{Value: n.copyOf(p), Str: "encountered a cycle via " + n.String()}
-		} else if e.visiting == nil {
-			e.visiting = map[visit]struct{}{}
+		if e.trail == nil {
+			e.trail = new(trail)
 		}
-		e.visiting[v] = struct{}{}
+		if !e.trail.enter(v) {
+			return &json.UnsupportedValueError{Value: n.copyOf(p), Str: "encountered a cycle via " + n.String()}
+		}
 	}
 	switch n.kind {
 	case kindPointer:
@@ -78,7 +71,7 @@ func (e *Encoder) reference(n *node, p unsafe.Pointer) (err error) {
 		err = e.members(n, p)
 	}
 	if e.depth -= oneReference; watched {
-		delete(e.visiting, v)
+		e.trail.leave()
 	}
 	return err
 }

@@ -6,25 +6,22 @@ import (
 
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonscan"
-	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/kernel"
 )
 
 // maxEscape is the most that one byte of a string can become.
 const maxEscape = len(`\u0000`)
 
-// emitEscape writes the content of a string. It fails if the room might not be
-// enough, and on invalid UTF-8, U+2028 and U+2029.
+// emitEscape writes the content of a string. It fails if the room might not be enough.
 func emitEscape(b *Builder, html bool, fail Label) {
 	s := escaper{Builder: b, html: html, from: b.Temp(), end: b.Temp(), out: b.Temp()}
 	b.Lea(s.out, At(B, 0).Plus(B, 2))
 	b.Lea(s.out, At(Cursor, 0).Plus(s.out, 2))
 	b.If(s.out, AboveEq, Limit, fail)
-	b.Mov(s.from, A)
-	b.Add(s.end, A, B)
-	b.Mov(s.out, Cursor)
-	beyondASCII := b.Label()
+	s.begin()
+	beyondASCII, odd := b.Label(), b.Label()
 	s.loop(&beyondASCII)
 	b.Mov(Cursor, s.out)
 	b.Succeed()
@@ -32,7 +29,14 @@ func emitEscape(b *Builder, html bool, fail Label) {
 	b.Bind(beyondASCII)
 	s.loop(nil)
 	b.Free(s.from, s.end)
-	kernel.CheckUTF8(b, Cursor, s.out, true, fail)
+	kernel.CheckUTF8(b, Cursor, s.out, true, odd)
+	b.Mov(Cursor, s.out)
+	b.Succeed()
+
+	b.Bind(odd)
+	s.from, s.end = b.Temp(), b.Temp()
+	s.begin()
+	s.loopByRunes()
 	b.Mov(Cursor, s.out)
 	b.Succeed()
 }
@@ -43,6 +47,60 @@ type escaper struct {
 	from, end, out Reg
 }
 
+func (s escaper) begin() {
+	s.Mov(s.from, A)
+	s.Add(s.end, A, B)
+	s.Mov(s.out, Cursor)
+}
+
+// copyBlock copies one vector, and sets n to the index of its first stop.
+func (s escaper) copyBlock(block, stops Vec, n Reg, ascii bool) {
+	s.VMov(block, At(s.from, 0))
+	s.VStore(At(s.out, 0), block)
+	jsonscan.FlagStringStops(s.Builder, stops, block, ascii)
+	if s.html {
+		defer s.Scope()()
+		t := s.Vec()
+		jsonscan.FlagMembers(s.Builder, t, block, "<>&")
+		s.VOr(stops, stops, t)
+	}
+	s.VFirst(n, stops)
+}
+
+// loopByRunes is like loop for text with U+2028, U+2029 or invalid UTF-8. It judges each
+// character outside ASCII by itself.
+func (s escaper) loopByRunes() {
+	defer s.Scope()()
+	size, n := s.Temp(), s.Temp()
+	next, done := s.Here(), s.Label()
+	s.Sub(size, s.end, s.from)
+	s.If(size, EQ, Imm(0), done)
+	s.When(size, Below, Imm(s.Width), func() { kernel.SafeTail(s.Builder, s.from, s.end, n) })
+	s.copyBlock(s.Vec(), s.Vec(), n, true)
+	s.MovIf(n, size, size, Below, n)
+	s.Add(s.from, s.from, n)
+	s.Add(s.out, s.out, n)
+	s.Sub(size, size, n)
+	s.If(size, EQ, Imm(0), done)
+	s.If(n, EQ, Imm(s.Width), next)
+	s.Mov(n, Byte(s.from, 0))
+	s.When(n, Below, Imm(utf8.RuneSelf), func() {
+		s.Add(s.from, s.from, Imm(1))
+		jsonscan.WriteEscape(s.Builder, s.out, n, size)
+		s.Jump(next)
+	})
+	s.When(size, AboveEq, Imm(len("\u2028")), func() { jsonscan.EscapeSeparator(s.Builder, s.out, s.from, next) })
+	s.Free(size, n)
+	kernel.CopyRune(s.Builder, s.out, s.from, s.end, s.Cold(func() {
+		s.StoreText(At(s.out, 0), jsondialect.InvalidUTF8)
+		s.Add(s.out, s.out, Imm(len(jsondialect.InvalidUTF8)))
+		s.Add(s.from, s.from, Imm(1))
+		s.Jump(next)
+	}))
+	s.Jump(next)
+	s.Bind(done)
+}
+
 // loop escapes up to the end. Bytes outside ASCII are copied unchecked, unless there
 // is a label for them.
 func (s escaper) loop(beyondASCII *Label) {
@@ -50,18 +108,6 @@ func (s escaper) loop(beyondASCII *Label) {
 	size, n := s.Temp(), s.Temp()
 	block, stops := s.Vec(), s.Vec()
 	next, done := s.Here(), s.Label()
-	copyBlock := func() {
-		s.VMov(block, At(s.from, 0))
-		s.VStore(At(s.out, 0), block)
-		jsonscan.FlagStringStops(s.Builder, stops, block, beyondASCII != nil)
-		if s.html {
-			defer s.Scope()()
-			t := s.Vec()
-			jsonscan.FlagMembers(s.Builder, t, block, "<>&")
-			s.VOr(stops, stops, t)
-		}
-		s.VFirst(n, stops)
-	}
 	special := s.Cold(func() {
 		if beyondASCII != nil {
 			high := s.Vec()
@@ -91,7 +137,7 @@ func (s escaper) loop(beyondASCII *Label) {
 	s.Sub(size, s.end, s.from)
 	s.When(size, AboveEq, Imm(s.Width), func() {
 		s.Mov(size, Imm(s.Width))
-		copyBlock()
+		s.copyBlock(block, stops, n, beyondASCII != nil)
 		s.If(n, Below, size, special)
 		s.Add(s.from, s.from, size)
 		s.Add(s.out, s.out, size)
@@ -99,7 +145,7 @@ func (s escaper) loop(beyondASCII *Label) {
 	})
 	s.If(size, EQ, Imm(0), done)
 	kernel.SafeTail(s.Builder, s.from, s.end, n)
-	copyBlock()
+	s.copyBlock(block, stops, n, beyondASCII != nil)
 	s.If(n, Below, size, special)
 	s.Add(s.out, s.out, size)
 	s.Bind(done)
@@ -108,28 +154,12 @@ func (s escaper) loop(beyondASCII *Label) {
 // manyStops is the number of escapes in a block from which spellEach is the quicker way.
 const manyStops = 10
 
-// spellings has what each byte becomes in a string, with the length in the last byte.
-// The second table has the HTML escapes.
-var spellings = sync.OnceValue(func() *[2][256][8]byte {
-	var tables [2][256][8]byte
-	for html := range tables {
-		for c := range tables[html] {
-			row := &tables[html][c]
-			row[0], row[7] = byte(c), 1
-			if c < utf8.RuneSelf {
-				row[7] = byte(len(jsonwire.AppendEscaped(row[:0], string(rune(c)), html == 1)))
-			}
-		}
-	}
-	return &tables
-})
-
 // spellEach takes the size bytes of a block through a table, without a branch on any. It
 // leaves what does not fill a group.
 func (s escaper) spellEach(size, c Reg, next Label) {
 	const group = 4
 	table := s.Temp()
-	s.Mov(table, Addr(&spellings()[boolIndex(s.html)]))
+	s.Mov(table, jsonscan.Spellings(s.html))
 	s.And(size, size, Imm(-group))
 	s.Add(size, size, s.from)
 	more := s.Here()
@@ -153,7 +183,7 @@ func (s escaper) spellStops(mask, c Reg, next Label) {
 	s.TrailingZeros(i, mask)
 	s.Mov(c, Byte(s.from, 0).Plus(i, 1))
 	s.Shl(c, c, Imm(3))
-	s.Add(c, c, Addr(&spellings()[boolIndex(s.html)]))
+	s.Add(c, c, jsonscan.Spellings(s.html))
 	s.Mov(c, At(c, 0))
 	s.Store(At(s.out, 0).Plus(i, 1), c)
 	s.Shr(c, c, Imm(56))

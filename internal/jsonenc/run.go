@@ -31,6 +31,7 @@ type site struct {
 	offset uintptr // of the value, from Base
 	depth  depth   // within the unit
 	slot   int
+	aside  bool    // serve neither writes output nor runs code on the machine
 	after  uintptr // the end of a call, for when the engine takes its value
 }
 
@@ -47,6 +48,7 @@ func (x exit) target() unsafe.Pointer { return jit.Pointer(x.base + x.offset) }
 // run encodes the value at p, which must not be on a stack, with n's generated code.
 func (e *Encoder) run(n *node, p unsafe.Pointer) error {
 	e.Begin(e.level, p, uintptr(e.depth))
+	output.Aim(&e.Machine.Machine, &e.Out, 0)
 	err := e.serve(e.step(n.Entry()))
 	runtime.KeepAlive(p)
 	return err
@@ -54,32 +56,35 @@ func (e *Encoder) run(n *node, p unsafe.Pointer) error {
 
 // step runs generated code up to its next exit, which is nil at the end of its value.
 func (e *Encoder) step(pc uintptr) *site {
-	output.Aim(&e.Machine.Machine, &e.Out, 0)
-	s := (*site)(e.Run(pc))
-	output.Collect(&e.Machine.Machine, &e.Out)
 	e.tally.Exits++
-	return s
+	return (*site)(e.Run(pc))
 }
 
 // serve serves exits, starting with s, until the code is at the end of its value.
 func (e *Encoder) serve(s *site) error {
-	for s != nil {
+	for output.Collect(&e.Machine.Machine, &e.Out); s != nil; output.Collect(&e.Machine.Machine, &e.Out) {
 		x := exit{s, e.Level(), e.Regs[ir.Base]}
 		pc, err := s.serve(e, x)
 		if err != nil {
 			return err
 		}
-		e.SetLevel(x.level)
-		e.Regs[ir.Base] = x.base
+		if !s.aside {
+			e.SetLevel(x.level)
+			e.Regs[ir.Base] = x.base
+			output.Aim(&e.Machine.Machine, &e.Out, 0)
+		}
 		s = e.step(pc)
 	}
 	return nil
 }
 
+// pin prepares for user code. Its result is for [output.Pins.Resume].
+func (e *Encoder) pin(x exit) int { return e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base) }
+
 // engine runs step, which may reach user code, at the depth of an exit.
 func (e *Encoder) engine(x exit, step func() error) error {
 	e.tally.Declined++
-	mark, level, depthBefore := e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base), e.level, e.depth
+	mark, level, depthBefore := e.pin(x), e.level, e.depth
 	e.level, e.depth = x.level+1, depth(e.Frame(x.level).Depth)+x.depth
 	err := step()
 	e.pins.Resume(mark)
@@ -112,14 +117,14 @@ func (e *Encoder) serveZone(x exit) (uintptr, error) {
 
 // serveMarshalJSON returns in A and B what a MarshalJSON method gives.
 func (e *Encoder) serveMarshalJSON(x exit) (uintptr, error) {
-	mark := e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base)
+	mark := e.pin(x)
 	text, err := x.node.json.On(x.target()).MarshalJSON()
 	return e.methodReturned(x, mark, text, err)
 }
 
 // serveMarshalText is like serveMarshalJSON for MarshalText or AppendText.
 func (e *Encoder) serveMarshalText(x exit) (uintptr, error) {
-	mark := e.pins.Add(&e.Machine.Machine, &x.Site, x.level, x.base)
+	mark := e.pin(x)
 	text, err := e.marshalText(x.node, x.target())
 	return e.methodReturned(x, mark, text, err)
 }
@@ -148,14 +153,12 @@ func (e *Encoder) serveJSON(x exit) (uintptr, error) {
 
 // serveOmit decides whether a field is written (Retry) or left out (Next).
 func (e *Encoder) serveOmit(x exit) (uintptr, error) {
-	pc := x.Retry
-	err := e.engine(x, func() error {
-		if x.field.omitted(x.target()) {
-			pc = x.Next
-		}
-		return nil
-	})
-	return pc, err
+	mark := e.pin(x)
+	omitted := x.field.omitted(x.target())
+	if e.pins.Resume(mark); omitted {
+		return x.Next, nil
+	}
+	return x.Retry, nil
 }
 
 // serveText writes the content of the string in A and B.
@@ -173,9 +176,7 @@ func (e *Encoder) escape(s string, escapeHTML bool) {
 	}
 	for s != "" {
 		piece := s[:kernel.WholeRunes(alloc.AsBytes(s), e.pieceFor(maxEscape))]
-		if !e.convert(kernels.escapeThunk[boolIndex(escapeHTML)], alloc.AsBytes(piece), maxEscape*len(piece)) {
-			e.Out.B = jsonwire.AppendEscaped(e.Out.B, piece, escapeHTML)
-		}
+		e.convert(kernels.escapeThunk[boolIndex(escapeHTML)], alloc.AsBytes(piece), maxEscape*len(piece))
 		s = s[len(piece):]
 	}
 }
@@ -210,15 +211,14 @@ func (e *Encoder) pieceFor(growth int) int {
 	return min(max((cap(e.Out.B)-len(e.Out.B)-2*output.Margin)/growth, 96), textPiece)
 }
 
-// convert runs a thunk that writes at most room bytes for text.
-func (e *Encoder) convert(thunk jit.Routine, text []byte, room int) bool {
+// convert runs a thunk that writes at most room bytes for text, and fails only without them.
+func (e *Encoder) convert(thunk jit.Routine, text []byte, room int) {
 	output.Aim(&e.Machine.Machine, &e.Out, room)
 	e.source = unsafe.SliceData(text) // makes text escape, since stacks move
 	e.Regs[ir.A], e.Regs[ir.B] = alloc.AddressOf(text), uintptr(len(text))
-	ok := e.Try(thunk)
+	e.Try(thunk)
 	e.source = nil
 	output.Collect(&e.Machine.Machine, &e.Out)
-	return ok
 }
 
 // serveMap lists a map's entries for generated code, which goes on at Retry if there are none.
@@ -231,12 +231,13 @@ func (e *Encoder) serveMap(x exit) (uintptr, error) {
 	if listing == nil {
 		listing = in.lister.Empty()
 	}
-	list := func() error { return e.list(x.node, x.target(), depth(e.Frame(x.level).Depth)+x.depth, listing) }
 	var err error
-	if in.spellsByMethod {
-		err = e.engine(x, list)
+	if at := depth(e.Frame(x.level).Depth) + x.depth; in.spellsByMethod {
+		mark := e.pin(x)
+		err = e.list(x.node, x.target(), at, listing)
+		e.pins.Resume(mark)
 	} else {
-		err = list()
+		err = e.list(x.node, x.target(), at, listing)
 	}
 	if err != nil {
 		return 0, err

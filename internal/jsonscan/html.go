@@ -25,14 +25,25 @@ func EscapeHTML(b *Builder, out, from, c, t Reg, done Label) {
 		b.Add(from, from, Imm(1))
 		b.Jump(done)
 	})
-	put := func(text string, taken int) {
-		b.StoreText(At(out, 0), text)
-		b.Add(out, out, Imm(len(text)))
-		b.Add(from, from, Imm(taken))
-		b.Jump(done)
-	}
-	for _, r := range "\u2028\u2029" {
-		b.When(At(from, 1).Sized(2), EQ, Text(string(r)[1:]), func() { put(string(jsonwire.AppendEscape(nil, r)), 3) })
-	}
-	put(string([]byte{separatorLead}), 1)
+	EscapeSeparator(b, out, from, done)
+	b.Store(Byte(out, 0), c)
+	b.Add(out, out, Imm(1))
+	b.Add(from, from, Imm(1))
+	b.Jump(done)
+}
+
+// EscapeSeparator runs on unless the three bytes at from are U+2028 or U+2029. It writes
+// the escape of those at out, advances both, and goes to done.
+func EscapeSeparator(b *Builder, out, from Reg, done Label) {
+	b.When(At(from, 0).Sized(2), EQ, Text("\u2028"[:2]), func() {
+		for _, r := range "\u2028\u2029" {
+			b.When(Byte(from, 2), EQ, Imm(string(r)[2]), func() {
+				escape := string(jsonwire.AppendEscape(nil, r))
+				b.StoreText(At(out, 0), escape)
+				b.Add(out, out, Imm(len(escape)))
+				b.Add(from, from, Imm(len(string(r))))
+				b.Jump(done)
+			})
+		}
+	})
 }

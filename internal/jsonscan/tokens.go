@@ -2,6 +2,7 @@ package jsonscan
 
 import (
 	"sync"
+	"unicode/utf8"
 
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonwire"
@@ -101,8 +102,9 @@ func FirstHardStop(b *Builder, n, starts Reg, letters, stops Vec, t, u Reg) {
 type escapeTables struct {
 	Unescaped [256]byte // zero if the letter makes no two-byte escape
 	Hex       [256]int8
-	// Escaped has the escape of each ASCII byte, with its length in the last byte.
-	Escaped [128][8]byte
+	// Spellings has what each byte becomes in a string, with the length in the last
+	// byte. The second table has the HTML escapes.
+	Spellings [2][256][8]byte
 }
 
 // escapes returns the tables, which are never collected.
@@ -111,11 +113,26 @@ var escapes = sync.OnceValue(func() *escapeTables {
 	for c := range t.Hex {
 		t.Hex[c] = int8(jsonwire.HexValue(byte(c)))
 	}
-	for c := range t.Escaped {
-		t.Escaped[c][7] = byte(len(jsonwire.AppendEscape(t.Escaped[c][:0], rune(c))))
+	for html := range t.Spellings {
+		for c := range t.Spellings[html] {
+			row := &t.Spellings[html][c]
+			row[0], row[7] = byte(c), 1
+			if c < utf8.RuneSelf {
+				row[7] = byte(len(jsonwire.AppendEscaped(row[:0], string(rune(c)), html == 1)))
+			}
+		}
 	}
 	return t
 })
+
+// Spellings returns the address of a table with a word for each byte. The word has what
+// the byte becomes in a string, and in its top byte the length of that.
+func Spellings(escapeHTML bool) Imm {
+	if escapeHTML {
+		return Addr(&escapes().Spellings[1])
+	}
+	return Addr(&escapes().Spellings[0])
+}
 
 // Unescape replaces the letter in c by the byte that it stands for after a
 // backslash, or by zero. It overwrites t.
@@ -127,7 +144,7 @@ func Unescape(b *Builder, c, t Reg) {
 // WriteEscape writes the escape of the ASCII byte in c at out and advances out. It
 // overwrites c and t.
 func WriteEscape(b *Builder, out, c, t Reg) {
-	b.Mov(t, Addr(&escapes().Escaped))
+	b.Mov(t, Spellings(true))
 	b.Mov(c, At(t, 0).Plus(c, 8))
 	b.Store(At(out, 0), c)
 	b.Shr(c, c, Imm(56))

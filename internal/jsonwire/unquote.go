@@ -83,14 +83,19 @@ func escape(text []byte) (r rune, size int) {
 // equal under [strings.EqualFold].
 func AppendFolded(dst, name []byte) []byte {
 	for _, r := range string(name) {
-		if 'a' <= r && r <= 'z' {
-			r -= 'a' - 'A'
-		} else if r >= utf8.RuneSelf {
-			for start, other := r, unicode.SimpleFold(r); other != start; other = unicode.SimpleFold(other) {
-				r = min(r, other)
-			}
-		}
-		dst = utf8.AppendRune(dst, r)
+		dst = utf8.AppendRune(dst, Fold(r))
 	}
 	return dst
+}
+
+// Fold returns the least of the characters that equal r but for case.
+func Fold(r rune) rune {
+	if 'a' <= r && r <= 'z' {
+		r -= 'a' - 'A'
+	} else if r >= utf8.RuneSelf {
+		for start, other := r, unicode.SimpleFold(r); other != start; other = unicode.SimpleFold(other) {
+			r = min(r, other)
+		}
+	}
+	return r
 }
