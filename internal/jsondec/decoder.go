@@ -20,8 +20,8 @@ const keptScratch = 256 << 10
 
 // decoder is the state of one call. Generated code sees it through ir.State.
 type decoder struct {
-	arena alloc.Arena
 	Options
+	arena alloc.Arena
 
 	// checked is set once the whole input is known to be acceptable. Until then
 	// only the root has been written to, and that can be undone.

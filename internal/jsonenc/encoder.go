@@ -20,11 +20,11 @@ import (
 // Encoder is the state of one call. Generated code sees it through ir.State.
 type Encoder struct {
 	jsonscan.Machine
+	options Options
 	// Out has the output so far.
 	Out alloc.Buffer
 
 	spare     alloc.Buffer // for reworking the output
-	options   Options
 	zones     kernel.Zones
 	generated bool
 	level     int // the first free frame of the nesting stack

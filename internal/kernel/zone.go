@@ -48,8 +48,9 @@ var TimeLayoutKnown = sync.OnceValue(func() bool {
 // Zones tells generated code the offsets of a few locations, each for the span of
 // time in which it is constant. Go looks one up whenever generated code misses it.
 type Zones struct {
-	spans [zoneSpans]zoneSpan
-	next  int
+	spans  [zoneSpans]zoneSpan
+	next   int
+	missed uint8 // by FormatTime
 }
 
 const zoneSpans = 16
@@ -65,40 +66,53 @@ type zoneSpan struct {
 	loc, local *time.Location
 }
 
-// LearnWritten remembers the zone of t for [FormatTime].
+// LearnWritten remembers the zone of t for [FormatTime]. Looking up its bounds doubles the
+// cost and is in vain where times have very many spans, so it does that only now and then.
 func (z *Zones) LearnWritten(t time.Time) {
-	if TimeLayoutKnown() {
-		z.add(t, t, func(*zoneSpan) uint64 { return uint64(uintptr(unsafe.Pointer(t.Location()))) })
+	if s := z.fill(t); s != nil {
+		s.key = uint64(uintptr(unsafe.Pointer(s.loc)))
+		if z.missed++; z.missed%8 == 1 {
+			z.widen(s, t)
+		}
 	}
 }
 
 // LearnParsed remembers for [ParseTime] the location that package time chose for t.
 // That is Local while Local has the same offset, so the span is Local's.
 func (z *Zones) LearnParsed(t time.Time) {
-	if TimeLayoutKnown() {
-		z.add(t, t.In(time.Local), func(s *zoneSpan) uint64 { return spellOffset(s.offset) })
+	if s := z.fill(t); s != nil {
+		s.key = spellOffset(s.offset)
+		z.widen(s, t.In(time.Local))
 	}
 }
 
-func (z *Zones) add(t, bounds time.Time, key func(*zoneSpan) uint64) {
+// fill has the next span cover the second of t, but for its key. It returns nil if generated
+// code needs none for t, or could not use it.
+func (z *Zones) fill(t time.Time) *zoneSpan {
 	_, offset := t.Zone()
-	if offset%60 != 0 || offset <= -secondsPerDay || offset >= secondsPerDay || t.Location() == time.UTC {
-		return
+	if offset%60 != 0 || offset <= -secondsPerDay || offset >= secondsPerDay || t.Location() == time.UTC || !TimeLayoutKnown() {
+		return nil
 	}
 	s := &z.spans[z.next]
-	z.next = (z.next + 1) % zoneSpans
-	*s = zoneSpan{start: math.MinInt64, offset: int64(offset), loc: t.Location(), local: time.Local}
-	start, end := bounds.ZoneBounds()
-	if !start.IsZero() {
-		s.start = start.Unix() + year1970
-	}
-	if s.length = math.MaxUint64; !end.IsZero() {
-		s.length = uint64(end.Unix() + year1970 - s.start)
-	}
+	s.start, s.length, s.offset, s.loc, s.local = t.Unix()+year1970, 1, int64(offset), t.Location(), time.Local
 	if s.text = 'Z' | 1<<56; offset != 0 {
 		s.text = spellOffset(s.offset) | 6<<56
 	}
-	s.key = key(s)
+	return s
+}
+
+// widen has a span from fill cover all the time around t in which its zone holds, and keeps it.
+func (z *Zones) widen(s *zoneSpan, t time.Time) {
+	z.next = (z.next + 1) % zoneSpans
+	start, end := t.ZoneBounds()
+	if s.start = math.MinInt64; !start.IsZero() {
+		s.start = start.Unix() + year1970
+	}
+	last := int64(math.MaxInt64)
+	if !end.IsZero() {
+		last = end.Unix() + year1970
+	}
+	s.length = uint64(last - s.start)
 }
 
 // spellOffset returns the word that a load of a text such as "+01:00" gives.
@@ -107,6 +121,7 @@ func spellOffset(seconds int64) uint64 {
 	if seconds < 0 {
 		sign, seconds = '-', -seconds
 	}
-	twoDigits := func(n int64) uint64 { return uint64('0'+n/10) | uint64('0'+n%10)<<8 }
-	return sign | twoDigits(seconds/3600)<<8 | ':'<<24 | twoDigits(seconds/60%60)<<32
+	twoDigits := func(n uint32) uint64 { return uint64('0'+n/10) | uint64('0'+n%10)<<8 }
+	minutes := uint32(seconds) / 60
+	return sign | twoDigits(minutes/60)<<8 | ':'<<24 | twoDigits(minutes%60)<<32
 }

@@ -21,34 +21,45 @@ type Cache[V any] struct {
 }
 
 // table is open-addressed, a power of two long and at most half full.
-type table[V any] []atomic.Pointer[entry[V]]
+type table[V any] []entry[V]
 
+// entry is filled once. Its key is written before its value, and read only after it.
 type entry[V any] struct {
+	value atomic.Pointer[V]
 	key   Key
-	value *V
 }
 
-func (t table[V]) find(k Key) (*atomic.Pointer[entry[V]], *entry[V]) {
+// find returns the entry that has k, or else the one to put it in, and its value.
+func (t table[V]) find(k Key) (*entry[V], *V) {
 	for i := (uint64(uintptr(k.Type)) + k.Variant) * 0x9E3779B97F4A7C15 >> 32; ; i++ {
-		slot := &t[i&uint64(len(t)-1)]
-		if e := slot.Load(); e == nil || e.key == k {
-			return slot, e
+		e := &t[i&uint64(len(t)-1)]
+		if v := e.value.Load(); v == nil || e.key == k {
+			return e, v
 		}
 	}
+}
+
+// add returns the value that k has, which is v unless it had one.
+func (t table[V]) add(k Key, v *V) *V {
+	e, old := t.find(k)
+	if old != nil {
+		return old
+	}
+	e.key = k
+	e.value.Store(v)
+	return v
 }
 
 // Get returns the value for k, or nil.
-func (c *Cache[V]) Get(k Key) *V {
+func (c *Cache[V]) Get(k Key) (v *V) {
 	if t := c.table.Load(); t != nil {
-		if _, e := t.find(k); e != nil {
-			return e.value
-		}
+		_, v = t.find(k)
 	}
-	return nil
+	return v
 }
 
 // GetOrBuild returns the value for k. Several goroutines may build it at once,
-// and all get the first result; build may use the cache.
+// and all get the first result; build may use the cache, and must not return nil.
 func (c *Cache[V]) GetOrBuild(k Key, build func() *V) *V {
 	if v := c.Get(k); v != nil {
 		return v
@@ -56,13 +67,9 @@ func (c *Cache[V]) GetOrBuild(k Key, build func() *V) *V {
 	built := build()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	slot, e := c.roomyTable().find(k)
-	if e != nil {
-		return e.value
-	}
-	slot.Store(&entry[V]{k, built})
+	v := c.roomyTable().add(k, built)
 	c.count++
-	return built
+	return v
 }
 
 func (c *Cache[V]) roomyTable() table[V] {
@@ -73,9 +80,8 @@ func (c *Cache[V]) roomyTable() table[V] {
 	t := make(table[V], max(64, 4*c.count))
 	if old != nil {
 		for i := range *old {
-			if e := (*old)[i].Load(); e != nil {
-				slot, _ := t.find(e.key)
-				slot.Store(e)
+			if e := &(*old)[i]; e.value.Load() != nil {
+				t.add(e.key, e.value.Load())
 			}
 		}
 	}
