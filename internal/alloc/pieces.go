@@ -2,6 +2,7 @@ package alloc
 
 import (
 	"bytes"
+	"reflect"
 	"slices"
 	"unsafe"
 )
@@ -71,6 +72,24 @@ func grow[T any](s []T, n int) []T {
 	grown := make([]T, len(s), len(s)+max(n, len(s)/2)) // unlike append, make clears in pieces
 	Copy(grown, s)
 	return grown
+}
+
+// GrowValue is like [reflect.Value.Grow].
+func GrowValue(s reflect.Value, n int) {
+	length := s.Len()
+	if n <= s.Cap()-length {
+		return
+	}
+	perPiece := max(1, copyPiece/max(1, int(s.Type().Elem().Size())))
+	if length+n <= perPiece {
+		s.Grow(n)
+		return
+	}
+	grown := reflect.MakeSlice(s.Type(), length, length+max(n, length/2))
+	for from := 0; from < length; from += perPiece {
+		reflect.Copy(grown.Slice(from, length), s.Slice(from, min(from+perPiece, length)))
+	}
+	s.Set(grown)
 }
 
 // Append appends text to dst with at most one allocation.

@@ -33,8 +33,10 @@ type decoder struct {
 
 	extent    extent
 	generated bool
-	level     int // the first free frame of the nesting stack
-	pos       int // the engine's place in the input
+	level     int             // the first free frame of the nesting stack
+	pos       int             // the engine's place in the input
+	verdict   jsonwire.Status // of validation, if that has run
+	stoppedAt int             // where validation stopped
 	saved     error
 	faults    int   // counts the errors after which decoding went on
 	root      *node // the pointer to the target
@@ -105,7 +107,7 @@ func decode(data []byte, v any, o *Options, e extent) (int, error) {
 
 // decode takes the results of [pointerNode] for v.
 func (d *machine) decode(data []byte, v any, pointer *node, p unsafe.Pointer, o *Options, e extent) (end int, err error) {
-	d.Options, d.extent, d.checked, d.depthLimit = *o, e, false, o.MaxDepth
+	d.Options, d.extent, d.checked, d.verdict, d.depthLimit = *o, e, false, jsonwire.Complete, o.MaxDepth
 	d.SetInput(data)
 	d.arena.Begin(len(data))
 	d.keys.begin()
@@ -147,7 +149,7 @@ func (d *machine) check() error {
 	}
 	switch d.extent {
 	case whole:
-		if _, status := d.Validate(d.MaxDepth); status != jsonwire.Complete {
+		if d.stoppedAt, d.verdict = d.Validate(d.MaxDepth); d.verdict != jsonwire.Complete {
 			return errRejected
 		}
 	case leading:
@@ -170,11 +172,14 @@ func (d *machine) rejection(data []byte) error {
 		return nil
 	}
 	d.SetInput(data)
-	switch at, status := d.Validate(d.MaxDepth); {
-	case status == jsonwire.TooDeep && d.MaxDepth < jsonwire.MaxDepth:
-		return jsonwire.DepthError(d.MaxDepth, int64(at))
-	case status != jsonwire.Complete:
-		return d.SyntaxError(at)
+	if d.verdict == jsonwire.Complete {
+		d.stoppedAt, d.verdict = d.Validate(d.MaxDepth)
+	}
+	switch {
+	case d.verdict == jsonwire.TooDeep && d.MaxDepth < jsonwire.MaxDepth:
+		return jsonwire.DepthError(d.MaxDepth, int64(d.stoppedAt))
+	case d.verdict != jsonwire.Complete:
+		return d.SyntaxError(d.stoppedAt)
 	}
 	if err := jsonwire.CheckDuplicates(data); err != nil && d.Flags&RejectDuplicates != 0 {
 		return err

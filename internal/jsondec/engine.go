@@ -86,6 +86,9 @@ func (d *machine) interpret(n *node, p unsafe.Pointer, declared *node) error {
 			*(*string)(p) = d.keepText(content, d.Data[start:])
 			return nil
 		}
+	case c <= '9' && c != '"' && kindInt <= n.kind && n.kind <= kindFloat:
+		d.skip()
+		return d.numberLiteral(n, p, d.Data[start:d.pos], false)
 	case c == '{' && n.kind == kindStruct:
 		return d.object(n, p)
 	case c == '{' && n.kind == kindMap && n.in().key != nil:
@@ -95,15 +98,12 @@ func (d *machine) interpret(n *node, p unsafe.Pointer, declared *node) error {
 	case c == '[' && n.kind == kindArray:
 		return d.array(n, p, 0)
 	case c == '{' && n.kind == kindAny:
-		var m map[string]any
-		err := d.mapMembers(n.plain(objectType), unsafe.Pointer(&m))
-		*(*any)(p) = m
-		return err
+		return d.anyObject(n.in().elem, (*any)(p))
 	case c == '[' && n.kind == kindAny:
-		var list []any
-		err := d.slice(n.plain(listType), unsafe.Pointer(&list))
-		*(*any)(p) = list
-		return err
+		return d.anyArray(n.in().elem, (*any)(p))
+	case c == 'n' && n.kind == kindPointer:
+		*pointerAt(p), d.pos = nil, start+len("null")
+		return nil
 	}
 	d.skip()
 	text := d.Data[start:d.pos:d.pos]

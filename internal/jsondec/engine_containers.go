@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/plan"
@@ -122,10 +123,45 @@ func (d *machine) slice(n *node, p unsafe.Pointer) error {
 	return nil
 }
 
+// anyItem decodes an element or a member's value for the any at p, which meanwhile serves
+// as the place for it.
+func (d *machine) anyItem(elem *node, p *any) (any, error) {
+	if *p = nil; elem.exposed() {
+		p = new(any)
+	}
+	err := d.value(elem, unsafe.Pointer(p), elem)
+	return *p, err
+}
+
+func (d *machine) anyArray(elem *node, p *any) (err error) {
+	list := []any{}
+	for err == nil && d.nextItem() {
+		var item any
+		item, err = d.anyItem(elem, p)
+		list = append(alloc.Grow(list, max(1, 2-len(list))), item)
+	}
+	*p = list
+	return err
+}
+
+func (d *machine) anyObject(elem *node, p *any) (err error) {
+	members := map[string]any{}
+	for err == nil && d.nextItem() {
+		quoted := d.Data[d.pos:]
+		key := d.keepText(d.key(), quoted)
+		var item any
+		if item, err = d.anyItem(elem, p); err == nil {
+			members[key] = item
+		}
+	}
+	*p = members
+	return err
+}
+
 // growSlice makes room after all the capacity of s.
 func (n *node) growSlice(s *plan.Slice) {
 	s.Len = s.Cap
-	n.ValueAt(unsafe.Pointer(s)).Grow(max(1, int(32/max(1, n.in().elem.Bytes))))
+	alloc.GrowValue(n.ValueAt(unsafe.Pointer(s)), max(1, int(32/max(1, n.in().elem.Bytes))))
 }
 
 // array decodes the elements from index i on.
@@ -169,7 +205,7 @@ func (d *machine) mapMembersFromKey(n *node, p unsafe.Pointer) error {
 		if in.key.exposed() {
 			entry = in.filler.Entry.New()
 		} else {
-			in.filler.Entry.ValueAt(entry).SetZero()
+			in.filler.Entry.Clear(entry, 1)
 		}
 	}
 	return nil

@@ -191,7 +191,11 @@ func storeNumber(n *node, p unsafe.Pointer, text []byte) bool {
 	}
 	var u uint64
 	var err error
-	if n.kind == kindInt {
+	if n.kind == kindInt && bits == strconv.IntSize { // Atoi is the quicker
+		var i int
+		i, err = strconv.Atoi(s)
+		u = uint64(i)
+	} else if n.kind == kindInt {
 		var i int64
 		i, err = strconv.ParseInt(s, 10, bits)
 		u = uint64(i)

@@ -167,6 +167,8 @@ func (n *node) resolve() {
 		in.elem = nodeOf(n.Elem(), flags, n.custom)
 	case kindSlice, kindArray:
 		in.elem = n.other(n.Elem())
+	case kindAny:
+		in.elem = n.other(listType.Elem())
 	case kindMap:
 		in.elem, in.key, in.filler = n.other(n.Elem()), n.keyNode(), mapio.NewFiller(n.Type)
 	case kindStruct:

@@ -65,6 +65,11 @@ func (e *Encoder) encode(n *node, p unsafe.Pointer, generated bool) error {
 	case kindUnsupported:
 		return &json.UnsupportedTypeError{Type: n.Type.Type}
 	case kindBool, kindInt, kindUint, kindFloat, kindNumber:
+		if n.kind == kindInt && n.flags&quoted == 0 { // the commonest is spared a call
+			e.Out.Reserve(scalarRoom)
+			e.Out.B = strconv.AppendInt(e.Out.B, plan.LoadInt(p, n.Bytes), 10)
+			return nil
+		}
 		return e.scalar(n, p)
 	case kindString:
 		s, escapeHTML := *(*string)(p), n.flags.escapeHTML()
@@ -117,17 +122,6 @@ func (n *node) whenNil() string {
 		return "{}"
 	}
 	return "[]"
-}
-
-func (e *Encoder) quote(s string, escapeHTML bool) {
-	if len(s) <= shortText || !e.generated && len(s) <= textPiece {
-		e.Out.Reserve(maxEscape*len(s) + len(`""`))
-		e.Out.B = jsonwire.AppendQuoted(e.Out.B, s, escapeHTML)
-		return
-	}
-	e.writeByte('"')
-	e.escape(s, escapeHTML)
-	e.writeByte('"')
 }
 
 func (e *Encoder) scalar(n *node, p unsafe.Pointer) error {

@@ -159,7 +159,7 @@ const manyStops = 10
 func (s escaper) spellEach(size, c Reg, next Label) {
 	const group = 4
 	table := s.Temp()
-	s.Mov(table, jsonscan.Spellings(s.html))
+	s.Mov(table, Addr(jsonscan.Spellings(s.html)))
 	s.And(size, size, Imm(-group))
 	s.Add(size, size, s.from)
 	more := s.Here()
@@ -183,7 +183,7 @@ func (s escaper) spellStops(mask, c Reg, next Label) {
 	s.TrailingZeros(i, mask)
 	s.Mov(c, Byte(s.from, 0).Plus(i, 1))
 	s.Shl(c, c, Imm(3))
-	s.Add(c, c, jsonscan.Spellings(s.html))
+	s.Add(c, c, Addr(jsonscan.Spellings(s.html)))
 	s.Mov(c, At(c, 0))
 	s.Store(At(s.out, 0).Plus(i, 1), c)
 	s.Shr(c, c, Imm(56))

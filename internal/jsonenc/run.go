@@ -167,20 +167,6 @@ func (e *Encoder) serveText(x exit) (uintptr, error) {
 	return x.Next, nil
 }
 
-// escape writes the content of a string. The kernel takes it in pieces.
-func (e *Encoder) escape(s string, escapeHTML bool) {
-	if !e.generated || len(s) <= shortText {
-		e.Out.Reserve(len(s) + maxEscape*shortText)
-		e.Out.B = jsonwire.AppendEscaped(e.Out.B, s, escapeHTML)
-		return
-	}
-	for s != "" {
-		piece := s[:kernel.WholeRunes(alloc.AsBytes(s), e.pieceFor(maxEscape))]
-		e.convert(kernels.escapeThunk[boolIndex(escapeHTML)], alloc.AsBytes(piece), maxEscape*len(piece))
-		s = s[len(piece):]
-	}
-}
-
 // serveBytes writes the base64 of the bytes in A and B.
 func (e *Encoder) serveBytes(x exit) (uintptr, error) {
 	for b := e.argument(); len(b) > 0; {

@@ -102,9 +102,7 @@ func FirstHardStop(b *Builder, n, starts Reg, letters, stops Vec, t, u Reg) {
 type escapeTables struct {
 	Unescaped [256]byte // zero if the letter makes no two-byte escape
 	Hex       [256]int8
-	// Spellings has what each byte becomes in a string, with the length in the last
-	// byte. The second table has the HTML escapes.
-	Spellings [2][256][8]byte
+	Spellings [2][256][8]byte // with HTML escapes second
 }
 
 // escapes returns the tables, which are never collected.
@@ -125,13 +123,13 @@ var escapes = sync.OnceValue(func() *escapeTables {
 	return t
 })
 
-// Spellings returns the address of a table with a word for each byte. The word has what
-// the byte becomes in a string, and in its top byte the length of that.
-func Spellings(escapeHTML bool) Imm {
+// Spellings returns what each byte becomes in a string, with the length in the last byte.
+// The table is never collected.
+func Spellings(escapeHTML bool) *[256][8]byte {
 	if escapeHTML {
-		return Addr(&escapes().Spellings[1])
+		return &escapes().Spellings[1]
 	}
-	return Addr(&escapes().Spellings[0])
+	return &escapes().Spellings[0]
 }
 
 // Unescape replaces the letter in c by the byte that it stands for after a
@@ -144,7 +142,7 @@ func Unescape(b *Builder, c, t Reg) {
 // WriteEscape writes the escape of the ASCII byte in c at out and advances out. It
 // overwrites c and t.
 func WriteEscape(b *Builder, out, c, t Reg) {
-	b.Mov(t, Spellings(true))
+	b.Mov(t, Addr(Spellings(true)))
 	b.Mov(c, At(t, 0).Plus(c, 8))
 	b.Store(At(out, 0), c)
 	b.Shr(c, c, Imm(56))

@@ -1,7 +1,9 @@
 package jsonwire
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 )
 
@@ -24,37 +26,54 @@ func isDigit(c byte) bool { return c-'0' <= 9 }
 
 // numberRest scans as far as the text can belong to the number.
 func numberRest(data []byte, i int, state State) (int, State) {
-	for ; i < len(data); i++ {
-		switch c := data[i]; {
-		case isDigit(c) && state > afterZero:
-			for i+1 < len(data) && isDigit(data[i+1]) {
-				i++
-			}
-		case c == '0' && state <= afterMinus:
-			state = afterZero
-		case isDigit(c) && state <= afterMinus:
-			state = inInteger
-		case isDigit(c) && state == afterPoint:
-			state = inFraction
-		case isDigit(c) && state != afterZero:
-			state = inExponent
-		case c == '-' && state == numberStart:
-			state = afterMinus
-		case c == '.' && (state == afterZero || state == inInteger):
-			state = afterPoint
-		case c|0x20 == 'e' && state.endsNumber() && state != inExponent:
-			state = afterE
-		case (c == '-' || c == '+') && state == afterE:
-			state = afterExponentSign
-		default:
+	if state == numberStart && byteAt(data, i) == '-' {
+		i, state = i+1, afterMinus
+	}
+	if state <= afterMinus && byteAt(data, i) == '0' {
+		i, state = i+1, afterZero
+	} else if state <= afterMinus && isDigit(byteAt(data, i)) || state == inInteger {
+		i, state = digitsEnd(data, i), inInteger
+	}
+	if (state == afterZero || state == inInteger) && byteAt(data, i) == '.' {
+		i, state = i+1, afterPoint
+	}
+	if state == afterPoint && isDigit(byteAt(data, i)) || state == inFraction {
+		i, state = digitsEnd(data, i), inFraction
+	}
+	if state.endsNumber() && state != inExponent {
+		if byteAt(data, i)|0x20 != 'e' {
 			return i, state
 		}
+		i, state = i+1, afterE
+	}
+	if state == afterE && (byteAt(data, i) == '-' || byteAt(data, i) == '+') {
+		i, state = i+1, afterExponentSign
+	}
+	if (state == afterE || state == afterExponentSign) && isDigit(byteAt(data, i)) || state == inExponent {
+		i, state = digitsEnd(data, i), inExponent
 	}
 	return i, state
 }
 
+func digitsEnd(data []byte, i int) int {
+	for ; i+8 <= len(data); i += 8 {
+		// A carry can flag a byte wrongly only after one that is flagged rightly.
+		w := binary.LittleEndian.Uint64(data[i:]) ^ '0'*eachByte
+		if others := (w + (0x80-10)*eachByte | w) & highBits; others != 0 {
+			return i + bits.TrailingZeros64(others)/8
+		}
+	}
+	for isDigit(byteAt(data, i)) {
+		i++
+	}
+	return i
+}
+
 // IsNumber reports whether text is exactly one number.
 func IsNumber(text []byte) bool {
+	if byteAt(text, 0)-'1' < 9 && digitsEnd(text, 1) == len(text) {
+		return true
+	}
 	end, state := numberRest(text, 0, numberStart)
 	return end == len(text) && state.endsNumber()
 }

@@ -34,6 +34,13 @@ var suspect = func() (table [256]uint8) {
 	return table
 }()
 
+// MayNeedEscape reports whether one of the eight bytes in w is ASCII and has an escape, if only
+// within HTML.
+func MayNeedEscape(w uint64) bool {
+	html := (w ^ '&'*eachByte - eachByte) | ((w | ('<'^'>')*eachByte) ^ '>'*eachByte - eachByte)
+	return (flagStops(w)|html)&^w&highBits != 0
+}
+
 // AppendEscaped appends s as the content of a string, without the quotes.
 func AppendEscaped(dst []byte, s string, escapeHTML bool) []byte {
 	copied := 0

@@ -15,13 +15,7 @@ func ScalarEnd(data []byte, i int) (end int, valid bool) {
 	case data[i] > '9':
 		end, status = literal(data, i)
 	default:
-		state := numberStart
-		if data[i]-'1' < 9 { // the usual start needs no state machine
-			for state = inInteger; i < len(data) && isDigit(data[i]); {
-				i++
-			}
-		}
-		end, state = numberRest(data, i, state)
+		end, state := numberRest(data, i, numberStart)
 		return end, state.endsNumber()
 	}
 	return end, status == Complete

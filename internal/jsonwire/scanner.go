@@ -60,97 +60,122 @@ func (s *Scanner) AtEOF(status Status) Status {
 // Scan goes on at data[i]. It returns the end of the value if that is Complete, and
 // where to go on with more data if it is Partial.
 func (s *Scanner) Scan(data []byte, i int) (int, Status) {
-	state := s.State
-	for {
-		switch state {
-		case AfterValue:
-			if s.Depth == 0 {
-				return i, Complete
+	// Each step runs on into the one that usually follows.
+	for state, status := s.State, Complete; ; {
+		if state == BeforeKey || state == BeforeFirstKey {
+			switch i = SkipSpace(data, i); {
+			case byteAt(data, i) == '"':
+				state = InKey
+			case byteAt(data, i) == '}' && state == BeforeFirstKey:
+				s.Depth, state = s.Depth-1, AfterValue
+			default:
+				return s.stop(data, i, state)
 			}
-		case InString, InKey:
-			var status Status
+			i++
+		}
+		if state == InKey {
 			if i, status = stringRest(data, i); status != Complete {
 				s.State = state
 				return i, status
 			}
-			if state == InKey {
-				state = BeforeColon
-			} else {
+			state = BeforeColon
+		}
+		if state == BeforeColon {
+			if i = SkipSpace(data, i); byteAt(data, i) != ':' {
+				return s.stop(data, i, state)
+			}
+			i, state = i+1, BeforeValue
+		}
+		if state <= BeforeFirstValue {
+			i = SkipSpace(data, i)
+			switch c := byteAt(data, i); {
+			case c == '"':
+				i, state = i+1, InString
+			case c == '-' || isDigit(c):
+				state = numberStart
+			case c == '[' || c == '{':
+				if s.Depth >= min(s.MaxDepth, MaxDepth) {
+					return i, TooDeep
+				}
+				s.Depth++
+				if s.Open[s.Depth], i, state = c, i+1, BeforeFirstValue; c == '{' {
+					state = BeforeFirstKey
+				}
+			case c == ']' && state == BeforeFirstValue:
+				s.Depth, i, state = s.Depth-1, i+1, AfterValue
+			case c == 0:
+				return s.stop(data, i, state)
+			default:
+				if i, status = literal(data, i); status != Complete {
+					s.State = state
+					return i, status
+				}
 				state = AfterValue
 			}
-			continue
 		}
-		if state >= Checkpoints {
-			switch i, state = numberRest(data, i, state); {
-			case i == len(data):
-				s.State = state
-				return i, Partial
-			case !state.endsNumber():
-				return i, Invalid
-			}
-			state = AfterValue
-			continue
-		}
-		if i = SkipSpace(data, i); i == len(data) {
-			s.State = state
-			return i, Partial
-		}
-		c, open := data[i], s.Open[s.Depth]
-		switch {
-		case c == '"' && state <= BeforeFirstValue:
-			state = InString
-		case c == '"' && state <= BeforeFirstKey:
-			state = InKey
-		case c == ':' && state == BeforeColon, c == ',' && state == AfterValue && open == '[':
-			state = BeforeValue
-		case c == ',' && state == AfterValue:
-			state = BeforeKey
-		case c == open+2 && (state == AfterValue || state == BeforeFirstValue || state == BeforeFirstKey):
-			s.Depth--
-			state = AfterValue
-		case state > BeforeFirstValue:
-			return i, Invalid
-		case c == '[' || c == '{':
-			if s.Depth >= min(s.MaxDepth, MaxDepth) {
-				return i, TooDeep
-			}
-			s.Depth++
-			s.Open[s.Depth], state = c, BeforeFirstValue
-			if c == '{' {
-				state = BeforeFirstKey
-			}
-		case c == '-' || isDigit(c):
-			state = numberStart
-			continue
-		default:
-			end, status := literal(data, i)
-			if status != Complete {
+		if state == InString {
+			if i, status = stringRest(data, i); status != Complete {
 				s.State = state
 				return i, status
 			}
-			i, state = end, AfterValue
-			continue
+			state = AfterValue
+		} else if state >= Checkpoints {
+			if i, state = numberRest(data, i, state); i == len(data) || !state.endsNumber() {
+				return s.stop(data, i, state)
+			}
+			state = AfterValue
 		}
-		i++
+		if state == AfterValue {
+			if s.Depth == 0 {
+				return i, Complete
+			}
+			i = SkipSpace(data, i)
+			switch c, open := byteAt(data, i), s.Open[s.Depth]; {
+			case c == ',' && open == '[':
+				state = BeforeValue
+			case c == ',':
+				state = BeforeKey
+			case c == open+2:
+				s.Depth--
+			default:
+				return s.stop(data, i, state)
+			}
+			i++
+		}
 	}
 }
 
-func literal(data []byte, i int) (int, Status) {
-	word := "null"
-	switch data[i] {
-	case 't':
-		word = "true"
-	case 'f':
-		word = "false"
-	}
-	n := min(len(word), len(data)-i)
-	switch {
-	case string(data[i:i+n]) != word[:n]:
-		return i, Invalid
-	case n < len(word):
+// stop ends a scan that did not find at i what its state needs.
+func (s *Scanner) stop(data []byte, i int, state State) (int, Status) {
+	if s.State = state; i == len(data) {
 		return i, Partial
 	}
-	return i + n, Complete
+	return i, Invalid
+}
+
+// byteAt returns data[i], or past the end a byte that is valid nowhere.
+func byteAt(data []byte, i int) byte {
+	if uint(i) < uint(len(data)) {
+		return data[i]
+	}
+	return 0
+}
+
+// literal returns the end of the literal at data[i], or i if there is none.
+func literal(data []byte, i int) (int, Status) {
+	rest := data[i:]
+	switch {
+	case len(rest) >= 4 && (string(rest[:4]) == "null" || string(rest[:4]) == "true"):
+		return i + 4, Complete
+	case len(rest) >= 5 && string(rest[:5]) == "false":
+		return i + 5, Complete
+	}
+	for _, word := range []string{"null", "true", "false"} {
+		if len(rest) < len(word) && string(rest) == word[:len(rest)] {
+			return i, Partial
+		}
+	}
+	return i, Invalid
 }
 
 // stringRest scans from within a string to just past its closing quote. It never
@@ -189,15 +214,19 @@ const (
 	highBits = 0x80 * eachByte
 )
 
+// flagStops sets the top bit of each quote, backslash and control in w. It may also set
+// that of a byte outside ASCII, or through a borrow of one after a stop.
+func flagStops(w uint64) uint64 {
+	// Flipping one bit puts the quote next to the controls.
+	return (w ^ 2*eachByte - 0x21*eachByte) | (w ^ '\\'*eachByte - eachByte)
+}
+
 // plainEnd returns the index of the next quote, backslash or control, or len(data).
 // With highBits for also, it stops at bytes outside ASCII too.
 func plainEnd(data []byte, i int, also uint64) int {
 	for ; i+8 <= len(data); i += 8 {
 		w := binary.LittleEndian.Uint64(data[i:])
-		// Flipping one bit puts the quote next to the controls. A borrow can flag a
-		// byte wrongly only after one that is flagged rightly.
-		below := (w ^ 2*eachByte - 0x21*eachByte) | (w ^ '\\'*eachByte - eachByte)
-		if stops := below&^w&highBits | w&also; stops != 0 {
+		if stops := flagStops(w)&^w&highBits | w&also; stops != 0 {
 			return i + bits.TrailingZeros64(stops)/8
 		}
 	}
