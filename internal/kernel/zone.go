@@ -110,7 +110,7 @@ func (z *Zones) widen(s *zoneSpan, t time.Time) {
 	}
 	last := int64(math.MaxInt64)
 	if !end.IsZero() {
-		last = end.Unix() + year1970
+		last = max(s.start, end.Unix()+year1970) // a rule for the end of a leap year can reverse them
 	}
 	s.length = uint64(last - s.start)
 }
