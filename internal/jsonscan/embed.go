@@ -53,12 +53,14 @@ func (x *Embedder) emitKernels(e *jit.Emitter, w *walker) {
 		for _, r := range named {
 			e.Store(savedAt(r), r)
 		}
-		// The walker's output, however much it grows, stays a vector short of its input.
+		// The walker's output, however much it grows, stays a block short of its input,
+		// and the walker reads up to a block past that.
 		text, end := e.Temp(), e.Temp()
 		e.Mul(text, B, Imm(maxGrowth))
-		e.Lea(text, At(Cursor, 2*e.Width).Plus(text, 1))
-		e.Lea(end, At(text, 1).Plus(B, 1))
+		e.Lea(text, At(Cursor, BlockSize).Plus(text, 1))
+		e.Lea(end, At(text, 1+BlockSize).Plus(B, 1))
 		e.If(end, AboveEq, Limit, e.Cold(e.Fail))
+		e.Sub(end, end, Imm(BlockSize))
 		kernel.CopyTerminated(e.Builder, text, A, B)
 		e.Mov(output, Cursor)
 		e.Mov(Cursor, text)

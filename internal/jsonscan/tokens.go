@@ -50,16 +50,31 @@ func FlagStringStops(b *Builder, flags, text Vec, ascii bool) {
 	defer b.Scope()()
 	t := b.Vec()
 	t.Wide = text.Wide
-	// Flipping one bit puts the quote next to the controls. The comparison is
-	// signed, so flipping the top bit too takes the bytes outside ASCII out of it.
-	var top byte = 0x80
+	// Flipping one bit puts the quote next to the controls, and flipping the others makes
+	// those the greatest. The comparison is signed, so the top bit decides whether the
+	// bytes outside ASCII are greater still.
+	var flip byte = 0x7F
 	if ascii {
-		top = 0
+		flip = 0xFF
 	}
-	b.VXor(flags, text, Splat(top|2))
-	b.VGreater(flags, Splat(top|0x21), flags)
+	b.VXor(flags, text, Splat(flip^2))
+	b.VGreater(flags, flags, Splat(flip^0x21))
 	b.VEqual(t, text, Splat('\\'))
 	b.VOr(flags, flags, t)
+}
+
+// BlockSize is how many bytes a mask has a bit for.
+const BlockSize = 64
+
+// MaskOf sets d to the mask of a block, whose flags it asks for a wide vector at a
+// time. It overwrites t.
+func MaskOf(b *Builder, d, t Reg, flagsAt func(offset int) Vec) {
+	b.VMask(d, flagsAt(0))
+	for offset := b.Width; offset < BlockSize; offset += b.Width {
+		b.VMask(t, flagsAt(offset))
+		b.Shl(t, t, Imm(offset))
+		b.Or(d, d, t)
+	}
 }
 
 // EscapeStarts sets starts to the mask of the backslashes in text that begin an

@@ -138,13 +138,37 @@ func (g *walkEmitter) checkpoint(in container, state jsonwire.State) {
 	g.Mov(g.c, Byte(Cursor, 0))
 	g.When(g.c, BelowEq, Imm(' '), func() {
 		CountSpace(g.Builder, g.t, At(Cursor, 0))
-		g.Add(Cursor, Cursor, g.t)
+		g.passSpace(state)
 		g.Mov(g.c, Byte(Cursor, 0))
 		g.If(g.c, BelowEq, Imm(' '), g.Cold(func() {
 			g.If(g.t, NE, Imm(0), here)
 			g.Jump(stop)
 		}))
 	})
+}
+
+// spaceHistory has the length of the last white space, and for each state by how much
+// that differed from the one before. Any values give the right result.
+type spaceHistory struct {
+	last   int
+	change [jsonwire.Checkpoints]int
+}
+
+// passSpace moves past t bytes of white space. Indentation is regular, so it adds a guess
+// that a branch confirms, and the next token does not wait for the count.
+func (g *walkEmitter) passSpace(state jsonwire.State) {
+	history := At(State, unsafe.Offsetof(Machine{}.space))
+	last := history.Offset(int(unsafe.Offsetof(spaceHistory{}.last)))
+	change := history.Offset(int(unsafe.Offsetof(spaceHistory{}.change)) + 8*int(state))
+	g.Mov(g.n, last)
+	g.Add(g.n, g.n, change)
+	g.Rarely(g.n, NE, g.t, func() {
+		g.Sub(g.n, g.t, last)
+		g.Store(change, g.n)
+		g.Mov(g.n, g.t)
+	})
+	g.Store(last, g.n)
+	g.Add(Cursor, Cursor, g.n)
 }
 
 // consume moves past text, and copies it.
@@ -203,6 +227,9 @@ func (g *walkEmitter) close(closer byte) {
 func (g *walkEmitter) key() {
 	g.checkpoint(inObject, jsonwire.BeforeKey)
 	g.If(g.c, NE, Imm('"'), g.stop[jsonwire.BeforeKey])
+	if !g.mode.copies() {
+		g.plainMember()
+	}
 	g.text(inObject, jsonwire.InKey)
 	g.checkpoint(inObject, jsonwire.BeforeColon)
 	g.If(g.c, NE, Imm(':'), g.stop[jsonwire.BeforeColon])

@@ -46,7 +46,7 @@ const (
 )
 
 // blockSize is how many bytes of a container are taken at once, a bit for each.
-const blockSize = 64
+const blockSize = jsonscan.BlockSize
 
 // While a mirror is on, these have the address of the next byte to copy, and how
 // far from that its copy goes.
@@ -277,16 +277,10 @@ func (g *emitter) container(done Label) {
 	}
 	flags, anyBackslash := g.Vec(), g.Vec()
 	mask := func(d Reg, c Vec) {
-		for i, text := range block {
-			g.VEqual(flags, text, c)
-			if i == 0 {
-				g.VMask(d, flags)
-				continue
-			}
-			g.VMask(g.t, flags)
-			g.Shl(g.t, g.t, Imm(i*g.Width))
-			g.Or(d, d, g.t)
-		}
+		jsonscan.MaskOf(g.Builder, d, g.t, func(offset int) Vec {
+			g.VEqual(flags, block[offset/g.Width], c)
+			return flags
+		})
 	}
 	// brackets counts those outside the strings, whose bytes are now set in quotes.
 	brackets := func() {

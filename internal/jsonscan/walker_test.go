@@ -1,0 +1,100 @@
+package jsonscan_test
+
+import (
+	"bytes"
+	std "encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mach/mach/internal/jsonscan"
+	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/testkit"
+	"github.com/mach/mach/json"
+)
+
+func index(text []byte) []jsonscan.Token {
+	m := jsonscan.Get()
+	defer m.Release()
+	m.SetInput(text)
+	if tokens, valid := m.Index(nil, jsonwire.MaxDepth); valid {
+		return tokens
+	}
+	return nil
+}
+
+// checkWalkers gives text to each walker, and compares it with encoding/json or its Go twin.
+func checkWalkers(t *testing.T, fence *testkit.Fence, text string) {
+	t.Helper()
+	var want, got bytes.Buffer
+	valid := std.Compact(&want, []byte(text)) == nil
+	var wantTokens []jsonscan.Token
+	testkit.Portably(func() { wantTokens = index([]byte(text)) })
+	for _, place := range []func([]byte) []byte{fence.AtStart, fence.AtEnd} {
+		data := place([]byte(text))
+		got.Reset()
+		if err := json.Compact(&got, data); json.Valid(data) != valid || (err == nil) != valid || got.String() != want.String() {
+			t.Fatalf("%.300q: Valid = %v, want %v; Compact gave %.300q, %v", text, json.Valid(data), valid, &got, err)
+		}
+		if tokens := index(data); !slices.Equal(tokens, wantTokens) {
+			t.Fatalf("%.300q: the index is %.300s, want %.300s", text, fmt.Sprint(tokens), fmt.Sprint(wantTokens))
+		}
+	}
+	raw := []std.RawMessage{std.RawMessage(text)}
+	wantEmbedded, _ := std.Marshal(raw)
+	if embedded, err := json.Marshal(raw); !bytes.Equal(embedded, wantEmbedded) {
+		t.Fatalf("%.300q: Marshal gave %.300q, %v", text, embedded, err)
+	}
+}
+
+func TestMembersOfEveryLength(t *testing.T) {
+	fence := testkit.NewFence(t, 4096)
+	for _, keyLength := range []int{0, 1, 12, 13, 14, 15, 16, 28, 29, 30, 31, 32, 33, 64} {
+		for length := range 68 {
+			key, value := strings.Repeat("k", keyLength), strings.Repeat("v", length)
+			for _, member := range []string{
+				`"%s":"%s"`, `"%s": "%s"`, `"%s":  "%s"`, `"%s" :"%s"`, `"%sé":"%s"`, `"%s":"%sé"`, `"%s\":":"%s"`, `"%s":"%s\""`,
+				`"%s":["%s"]`, "\"%s\":\"%s\n\"", `"%s":"%s`, `"%s""%s"`, `"%s":"%s""`, `"%s":%s`,
+			} {
+				checkWalkers(t, fence, "{"+fmt.Sprintf(member, key, value)+"}")
+			}
+		}
+	}
+}
+
+func TestEscapesAtEveryOffset(t *testing.T) {
+	fence := testkit.NewFence(t, 4096)
+	for gap := range 2*jsonscan.BlockSize + 4 {
+		for _, escape := range []string{`\"`, `\\`, `\\\"`, `\\\\`, `\r`, `\u00e9`, `\n<`, `\`, `\x`, `\\"`, "\\n\x01", `\u00g9`} {
+			start := `["<<<\t` + strings.Repeat("x", gap) + escape
+			for _, end := range []string{``, `"]`, strings.Repeat("y", jsonscan.BlockSize) + `"]`} {
+				checkWalkers(t, fence, start+end)
+			}
+		}
+	}
+}
+
+// Generated code stops now and then within a long string, and never within an escape.
+func TestEscapesAcrossStops(t *testing.T) {
+	fence := testkit.NewFence(t, 1<<17)
+	for _, start := range []string{`"`, `"\"x`} {
+		for _, escape := range []string{`\"`, `\\`} {
+			checkWalkers(t, fence, start+strings.Repeat(escape, 60_000)+`"`)
+		}
+	}
+}
+
+func TestWhiteSpaceThatDefiesGuessing(t *testing.T) {
+	fence := testkit.NewFence(t, 1<<14)
+	testkit.Seeds(t, 100, func(t *testing.T, seed uint64) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		lengths := []int{0, r.IntN(5), r.IntN(5), r.IntN(70)}
+		var text strings.Builder
+		for token := range strings.FieldsSeq(`{ "a" : [ 1 , [ ] , "b" , { "c" : null , "d" : { } } ] , "e" : "f" }`) {
+			text.WriteString(token + strings.Repeat(" \n\t\r", 20)[:lengths[r.IntN(len(lengths))]])
+		}
+		checkWalkers(t, fence, text.String())
+	})
+}
