@@ -33,6 +33,9 @@ const (
 // OnlyToken returns the index of a text that is a scalar of the given length.
 func OnlyToken(length int) Token { return Token{notPlain, int32(length)} }
 
+// EmptyTokens returns the index of the texts {} and [].
+func EmptyTokens() [2]Token { return [2]Token{{0, -2}, {0, 2}} }
+
 // Offset returns where a token other than a closing bracket begins.
 func (t *Token) Offset() int { return int(t.Start &^ notPlain) }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -236,6 +237,41 @@ func TestLengthFollowsDeletions(t *testing.T) { // T2
 	}
 }
 
+func TestBuildingFromNothing(t *testing.T) {
+	object, array, model := ast.NewObject(), ast.NewArray(), map[string]any{}
+	var elements []any
+	for i := range 100 {
+		key, value := fmt.Sprint("<", i%40), strings.Repeat("v", i)
+		model[key], elements = value, append(elements, value)
+		if err := errors.Join(object.Set(value, key), array.Set(value, ast.End)); err != nil {
+			t.Fatal(err)
+		}
+		expectValue(t, "object", object.Raw(), model)
+		expectValue(t, "array", array.Raw(), elements)
+	}
+	inner := object.Get("<7")
+	if err := inner.Set([]int{1}); err != nil || object.Get("<7", 0).IntOr(0) != 1 || object.Len() != len(model) {
+		t.Errorf("after an edit through a member: %.300s, %v", object.Raw(), err)
+	}
+	if got := string(ast.NewObject().Raw()) + string(ast.NewArray().Raw()); got != "{}[]" {
+		t.Errorf("new containers are %s", got)
+	}
+}
+
+func TestPathsAndErrorsHoldPlainKeys(t *testing.T) {
+	long := strings.Repeat("k", 100)
+	want := ast.Path{"a", `b\.`, "00", long, "c"}
+	for n := range want {
+		spelt := []string{"a", `b\\\.`, "00", long, `\c`}[:n+1]
+		path := must(ast.ParseDotted(strings.Join(spelt, ".")))
+		_, err := ast.GetString("{}", path[n])
+		runtime.GC()
+		if reason, ok := errors.AsType[*ast.PathError](err); !slices.Equal(path, want[:n+1]) || !ok || reason.Element != want[n] {
+			t.Errorf("%q gave %q and the error %v", spelt, path, err)
+		}
+	}
+}
+
 func TestSetCopiesNodes(t *testing.T) {
 	n := must(ast.ParseString(`{"a":[1],"b":2}`))
 	a, b := n.Get("a"), n.Get("b")
@@ -297,10 +333,13 @@ func TestAllocations(t *testing.T) {
 			call func()
 			want uint64
 		}{
-			"Get":       {func() { must(ast.Get(text, key, index, "b")) }, 0},
-			"GetString": {func() { must(ast.GetString(`{"a":{"b":1}}`, "a")).Get("b") }, 0},
-			"Node.Get":  {func() { root.Get(key, 1).IntOr(0) }, 0},
-			"Set":       {func() { must(ast.Set(text[bytes.LastIndexByte(text, '{'):len(text)-2], 1, "b", 1)) }, 1},
+			"Get":         {func() { must(ast.Get(text, key, index, "b")) }, 0},
+			"GetString":   {func() { must(ast.GetString(`{"a":{"b":1}}`, "a")).Get("b") }, 0},
+			"Node.Get":    {func() { root.Get(key, 1).IntOr(0) }, 0},
+			"missing":     {func() { _, _ = ast.Get(text, key, 0, key) }, 1},
+			"ParseDotted": {func() { must(ast.ParseDotted("a.0.b")) }, 1},
+			"GetMany":     {func() { must(ast.GetMany(text, ast.Path{"key", 1}, ast.Path{"a"})) }, 1},
+			"Set":         {func() { must(ast.Set(text[bytes.LastIndexByte(text, '{'):len(text)-2], 1, "b", 1)) }, 1},
 		} {
 			if _, got := testkit.Allocated(c.call); got != c.want {
 				t.Errorf("%s allocates %d times, want %d", name, got, c.want)

@@ -13,9 +13,11 @@ import (
 type changes struct {
 	// changed has a bit for each token that is a key of one of the maps.
 	changed      []uint64
-	replacements map[int]Node // each the root of a tree that nothing else replaces
-	lists        map[int]*list
-	depths       []uint16 // of each token; nil until an edit starts below the root
+	replacements map[int]Node  // each the root of a tree that nothing else replaces
+	root         *list         // the list of the first token, which spares most trees a map
+	lists        map[int]*list // of the others
+	depths       []uint16      // of each token; nil until an edit starts below the root
+	fewChanged   [1]uint64     // the memory of changed in a small tree
 }
 
 // list is a container that has been opened for editing. Until it is edited it spells
@@ -23,9 +25,10 @@ type changes struct {
 type list struct {
 	items    []*item
 	isObject bool
-	byKey    map[string]*item // nil for an array, and while the members are few
-	removed  int              // how many items are only marked as removed
-	padding  string           // the white space before the closing bracket
+	byKey    map[string]*item    // nil for an array, and while the members are few
+	removed  int                 // how many items are only marked as removed
+	padding  string              // the white space before the closing bracket
+	few      [fewItems / 2]*item // the memory of items at first
 }
 
 type item struct {
@@ -50,7 +53,10 @@ func (c *changes) next(at, end int) int {
 
 func (t *tree) edits() *changes {
 	if t.changes == nil {
-		t.changes = &changes{changed: make([]uint64, len(t.tokens)/64+1), lists: map[int]*list{}}
+		c := new(changes)
+		if t.changes, c.changed = c, c.fewChanged[:]; len(t.tokens) >= 64 {
+			c.changed = make([]uint64, len(t.tokens)/64+1)
+		}
 	}
 	return t.changes
 }
@@ -116,10 +122,25 @@ func (n Node) replacement() Node {
 
 // list returns the list of a current node of a tree, if it has been opened.
 func (n Node) list() *list {
-	if c := n.tree.changes; c != nil {
+	switch c := n.tree.changes; {
+	case c == nil:
+		return nil
+	case n.at == 0:
+		return c.root
+	default:
 		return c.lists[n.at]
 	}
-	return nil
+}
+
+func (n Node) setList(l *list) {
+	switch c := n.change(); {
+	case n.at == 0:
+		c.root = l
+	case c.lists == nil:
+		c.lists = map[int]*list{n.at: l}
+	default:
+		c.lists[n.at] = l
+	}
 }
 
 // edited reports whether the text of n may be out of date.
@@ -135,13 +156,19 @@ func (n Node) open() *list {
 		return l
 	}
 	t, items := n.tree, make([]item, n.Len())
-	l := &list{items: make([]*item, 0, max(len(items), fewItems/2)), isObject: n.text[0] == '{'}
-	var keys, scratch []byte
+	l := &list{isObject: n.text[0] == '{'}
+	if l.items = l.few[:0]; len(items) > len(l.few) {
+		l.items = make([]*item, 0, len(items))
+	}
+	if l.isObject && len(items) > fewItems {
+		l.byKey = make(map[string]*item, len(items))
+	}
+	var keys keyCopier
 	pos, end := t.tokens[n.at].Offset()+1, t.closer(n.at)
 	for at := n.at + 1; at < end; at = t.after(at) {
 		next := &items[len(l.items)]
 		if l.isObject {
-			next.key = t.copyKey(at, end, &keys, &scratch)
+			next.key = keys.copy(t, at, end)
 			at++
 		}
 		next.value, next.before = t.node(at), t.text[pos:t.tokens[at].Offset()]
@@ -149,10 +176,14 @@ func (n Node) open() *list {
 			comma := jsonwire.SkipSpace(alloc.AsBytes(t.text), pos)
 			next.after, pos = t.text[pos:comma], comma+1
 		}
-		l.insert(len(l.items), next)
+		if first := l.find(step{Key: next.key, Index: endIndex}); first == nil {
+			l.insert(len(l.items), next)
+		} else {
+			next.repeat, first.repeat, l.items = first.repeat, next, append(l.items, next)
+		}
 	}
 	l.padding = t.text[pos : t.tokens[end].End()-1]
-	n.change().lists[n.at] = l
+	n.setList(l)
 	return l
 }
 
@@ -182,27 +213,27 @@ func (l *list) member(key string) *item {
 	return nil
 }
 
+// insert adds an item. In an object, it must be the first with its key.
 func (l *list) insert(index int, added *item) {
-	if l.isObject {
-		l.link(added)
+	if l.isObject && len(l.items) >= fewItems && l.byKey == nil {
+		l.indexKeys()
 	}
-	l.items = slices.Insert(alloc.Grow(l.items, 1), index, added)
+	if l.byKey != nil {
+		l.byKey[added.key] = added
+	}
+	if l.items = alloc.Grow(l.items, 1); index == len(l.items) {
+		l.items = append(l.items, added)
+	} else {
+		l.items = slices.Insert(l.items, index, added)
+	}
 }
 
-// link lets a member that is about to be added be found by its key.
-func (l *list) link(added *item) {
-	if l.byKey == nil && len(l.items) >= fewItems {
-		l.byKey = make(map[string]*item, cap(l.items))
-		for _, member := range slices.Backward(l.items) {
-			if !member.removed {
-				l.byKey[member.key] = member
-			}
+func (l *list) indexKeys() {
+	l.byKey = make(map[string]*item, cap(l.items))
+	for _, member := range slices.Backward(l.items) {
+		if !member.removed {
+			l.byKey[member.key] = member
 		}
-	}
-	if first := l.member(added.key); first != nil {
-		added.repeat, first.repeat = first.repeat, added
-	} else if l.byKey != nil {
-		l.byKey[added.key] = added
 	}
 }
 
@@ -252,17 +283,25 @@ func (n Node) appendTo(dst []byte) []byte {
 // roomForEdits is by how much an edited text may grow before it is copied again.
 const roomForEdits = 64
 
-func appendText(dst []byte, text string) []byte { return alloc.Append(dst, alloc.AsBytes(text)) }
+func appendText(dst []byte, text string) []byte {
+	if text == "" {
+		return dst
+	}
+	return alloc.Append(dst, alloc.AsBytes(text))
+}
 
 func cloned(text string) string { return alloc.AsString(appendText(nil, text)) }
 
 func (l *list) appendTo(dst []byte) []byte {
-	comma := ""
+	first := true
 	for _, next := range l.items {
-		if !next.removed {
-			dst = appendText(appendText(dst, comma), next.before)
-			dst, comma = appendText(next.value.appendTo(dst), next.after), ","
+		if next.removed {
+			continue
 		}
+		if !first {
+			dst = append(alloc.Grow(dst, 1), ',')
+		}
+		dst, first = appendText(next.value.appendTo(appendText(dst, next.before)), next.after), false
 	}
 	return appendText(dst, l.padding)
 }

@@ -11,12 +11,14 @@ import (
 // is valid JSON. Of the values before it, Get checks only that strings end and brackets
 // balance. It allocates nothing unless it fails, and then the node carries the error too.
 func Get(data []byte, path ...any) (Node, error) {
-	text, err := seek(data, path)
-	if err != nil {
-		err = located(err, data)
-		return failure(err), err
+	n := seek(data, path)
+	if n.Exists() {
+		return n, nil
 	}
-	return Node{text: text}, nil
+	if n.tree == nil {
+		n = failure(located(errMalformed, data))
+	}
+	return n, n.Err()
 }
 
 // GetString is like [Get], without the copy that a conversion would make.
@@ -24,25 +26,26 @@ func GetString(document string, path ...any) (Node, error) {
 	return Get(alloc.AsBytes(document), path...)
 }
 
-func seek(data []byte, path []any) (string, error) {
+// seek returns the zero Node if the text is malformed.
+func seek(data []byte, path []any) Node {
 	if len(path) > jsonwire.MaxDepth {
-		return "", errTooDeep
+		return failure(errTooDeep)
 	}
 	pos, taken := leadingKeys(data, jsonwire.SkipSpace(data, 0), path)
 	if pos == len(data) {
-		return "", errMalformed
+		return Node{}
 	}
 	if taken < len(path) {
-		var err error
-		if pos, err = follow(data, pos, path, taken); err != nil {
-			return "", err
+		var missing Node
+		if pos, missing = follow(data, pos, path, taken); pos == jsonseek.Malformed {
+			return missing
 		}
 	}
 	end := validEnd(data, pos, len(path))
 	if end == jsonseek.Malformed {
-		return "", errMalformed
+		return Node{}
 	}
-	return alloc.AsString(data[pos:end]), nil
+	return Node{text: alloc.AsString(data[pos:end])}
 }
 
 // leadingKeys follows path for as long as it names first members, plainly spelt,
@@ -64,8 +67,9 @@ func leadingKeys(data []byte, pos int, path []any) (value, taken int) {
 	return pos, len(path)
 }
 
-// follow takes the steps of path from the one at a position, in the value at pos.
-func follow(data []byte, pos int, path []any, position int) (int, error) {
+// follow takes the steps of path from the one at a position, in the value at pos. If it
+// finds no value it returns Malformed, and the result for seek.
+func follow(data []byte, pos int, path []any, position int) (int, Node) {
 	var s jsonseek.Seeker
 	s.Reset(data)
 	for i := position; i < len(path); i++ {
@@ -75,9 +79,9 @@ func follow(data []byte, pos int, path []any, position int) (int, error) {
 		switch {
 		case !next.Enters(data[pos]):
 			if !hasKind(data, pos) {
-				return 0, errMalformed
+				return jsonseek.Malformed, Node{}
 			}
-			return 0, failed(next, i, ErrKind)
+			return jsonseek.Malformed, failedStep(next, i, ErrKind)
 		case data[pos] == '{':
 			pos, status = seekKey(&s, pos+1, next.Key)
 		default:
@@ -85,12 +89,12 @@ func follow(data []byte, pos int, path []any, position int) (int, error) {
 		}
 		switch status {
 		case jsonseek.Closed:
-			return 0, failed(next, i, ErrNotFound)
+			return jsonseek.Malformed, failedStep(next, i, ErrNotFound)
 		case jsonseek.Failed:
-			return 0, errMalformed
+			return jsonseek.Malformed, Node{}
 		}
 	}
-	return pos, nil
+	return pos, Node{}
 }
 
 // hasKind reports whether a valid scalar or an opening bracket is at pos.

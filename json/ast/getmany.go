@@ -1,6 +1,9 @@
 package ast
 
 import (
+	"slices"
+	"sync"
+
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonseek"
 	"github.com/mach/mach/internal/jsonwire"
@@ -10,14 +13,23 @@ import (
 // A path that leads to no value gives a node that carries the reason. The error is
 // for a malformed text or path.
 func GetMany(data []byte, paths ...Path) ([]Node, error) {
-	f := fetcher{nodes: make([]Node, len(paths)), pending: len(paths)}
-	f.Reset(data)
-	size := 0
-	for _, path := range paths {
-		size += len(path)
+	f := fetchers.Get().(*fetcher)
+	nodes, err := f.fetch(data, paths)
+	if max(cap(f.steps), cap(f.scratch)) <= alloc.ChunkSize {
+		clear(f.steps)
+		f.Data, f.steps, f.nodes = nil, f.steps[:0], nil
+		fetchers.Put(f)
 	}
-	f.steps = make(steps, 0, size)
-	group := make([]route, len(paths))
+	return nodes, err
+}
+
+var fetchers = sync.Pool{New: func() any { return &fetcher{steps: alloc.Unshared[step]()} }}
+
+func (f *fetcher) fetch(data []byte, paths []Path) ([]Node, error) {
+	f.Reset(data)
+	f.nodes, f.pending = make([]Node, len(paths)), len(paths)
+	var buffer [fewRoutes]route
+	group := slices.Grow(buffer[:0], len(paths))[:len(paths)]
 	for i, path := range paths {
 		var err error
 		if group[i], err = f.steps.add(i, path); err != nil {
@@ -46,7 +58,7 @@ func (f *fetcher) settle(r route, n Node) {
 }
 
 func (f *fetcher) fail(r route, depth int, err error) {
-	f.settle(r, failure(failed(f.steps[r.next], depth, err)))
+	f.settle(r, failedStep(f.steps[r.next], depth, err))
 }
 
 // value settles every route of group, which it overwrites.

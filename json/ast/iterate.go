@@ -33,32 +33,51 @@ func (n Node) members(yield func(string, Node) bool) {
 		}
 		return
 	}
-	var chunk, scratch []byte
-	for t, at, end := n.tree, n.at+1, n.tree.closer(n.at); at < end; at = t.after(at + 1) {
-		if !yield(t.copyKey(at, end, &chunk, &scratch), t.node(at+1)) {
+	var keys keyCopier
+	for t, at, end := n.tree, n.at+1, n.tree.closer(n.at); at < end; {
+		value := at + 1
+		if !yield(keys.copy(t, at, end), t.node(value)) {
 			return
 		}
+		at = t.after(value)
 	}
 }
 
-// copyKey returns a copy of the key at a token, in an object that closes at end. The copy
-// becomes *chunk, whose spare capacity takes the next keys.
-func (t *tree) copyKey(at, end int, chunk, scratch *[]byte) string {
-	switch key := t.key(at, scratch); {
-	case len(key) > keyChunk:
-		*chunk = appendText(nil, key)
-	case len(key) > cap(*chunk)-len(*chunk):
-		*chunk = append(make([]byte, 0, max(len(key), t.keyBytes(at, end))), key...)
-	default: // after the previous key, whose bytes never change
-		*chunk = append((*chunk)[len(*chunk):], key...)
+// keyCopier copies the keys of one object to memory that they share.
+type keyCopier struct {
+	room    []byte // after the previous key, whose bytes never change
+	scratch []byte
+}
+
+// copy returns a copy of the key at a token, in an object that closes at end.
+func (c *keyCopier) copy(t *tree, at, end int) string {
+	var key string
+	if token := &t.tokens[at]; token.Plain() {
+		key = t.text[token.Start+1 : token.End()-1]
+	} else {
+		key = t.key(at, &c.scratch)
 	}
-	return alloc.AsString(*chunk)
+	if len(key) > len(c.room) {
+		if len(key) > keyChunk {
+			return cloned(key)
+		}
+		c.room = alloc.Uncleared(max(len(key), t.keyBytes(at, end)))
+		c.room = c.room[:cap(c.room)]
+	}
+	copied := c.room[:len(key)]
+	c.room = c.room[copy(copied, key):]
+	return alloc.AsString(copied)
 }
 
 // keyBytes returns the room for the keys from the token at, until about keyChunk.
 func (t *tree) keyBytes(at, end int) (size int) {
-	for ; at < end && size < keyChunk; at = t.after(at + 1) {
-		size += t.tokens[at].End() - t.tokens[at].Offset() - len(`""`)
+	for tokens := t.tokens[:end]; at < len(tokens)-1 && size < keyChunk; {
+		size += tokens[at].End() - tokens[at].Offset() - len(`""`)
+		if !tokens[at+1].Opens() { // see nearMember
+			at += 2
+			continue
+		}
+		at += 1 + tokens[at+1].Span()
 	}
 	return size
 }

@@ -32,6 +32,9 @@ func TestEditsBelowTheRootCountItsDepth(t *testing.T) {
 	if err := errors.Join(n.Set(1, 0), root.Clone().Err()); err != nil {
 		t.Error(err)
 	}
+	if scalar := n.Get(0); !errors.Is(scalar.Set([]int{}), json.ErrTooDeep) {
+		t.Error("a scalar that was set has lost its depth")
+	}
 }
 
 func TestSetThroughMalformedTextIsASyntaxError(t *testing.T) {

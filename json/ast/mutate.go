@@ -6,14 +6,52 @@ import (
 	"unicode/utf8"
 
 	"github.com/mach/mach/internal/alloc"
+	"github.com/mach/mach/internal/jsonenc"
 )
 
 // Set puts a copy of value at path within n, by the rules of the package's [Set].
 // With no path it replaces n itself, in its tree. After an error nothing has changed.
 func (n *Node) Set(value any, path ...any) error {
+	if len(path) == 1 && n.tree != nil && n.Exists() && n.setScalar(value, stepOf(path[0])) {
+		return nil
+	}
 	m := mutations.Get().(*mutation)
 	m.Set(value, path...)
 	return m.applyOnce(n)
+}
+
+// setScalar makes the usual edit, which needs no plan: a short scalar becomes one item
+// of a container. It reports false for all else, and then nothing has changed.
+func (n Node) setScalar(value any, next step) bool {
+	container := n.current()
+	if !next.Enters(container.text[0]) {
+		return false
+	}
+	var buffer [shortScalar]byte
+	text := jsonenc.AppendShort(buffer[:0], value, 0)
+	if text == nil {
+		return false
+	}
+	l := container.open()
+	found := l.find(next)
+	switch {
+	case found == nil:
+		added := new(struct {
+			item
+			leaf
+		})
+		if l.prepare(&added.item, next) != nil {
+			return false
+		}
+		found, added.value = &added.item, added.hold(text)
+		l.insert(len(l.items), found)
+	case found.repeat == nil:
+		found.value = new(leaf).hold(text)
+	default:
+		return false
+	}
+	found.value.tree.depth = n.depth() + 1
+	return true
 }
 
 // SetRaw is like [Node.Set] for a value given as JSON text, which it validates.
@@ -194,19 +232,29 @@ func (n Node) passThrough(next step) (inner Node, ok bool) {
 
 // addItem plans a new item for a step.
 func (m *mutation) addItem(l *list, next step, depth int) {
-	added, index := new(item), len(l.items)
-	switch {
-	case l.isObject && !utf8.ValidString(next.Key):
-		m.err = failed(next, depth, errKeyEncoding)
-	case l.isObject:
-		added.before = alloc.AsString(appendKey(make([]byte, 0, len(next.Key)+len(`"":`)), next.Key))
-		if added.key = added.before[1 : len(added.before)-2]; added.key != next.Key {
-			added.key = strings.Clone(next.Key)
-		}
-	case next.Index <= index:
-		index = next.Index
-	case next.Index != endIndex:
-		m.err = failed(next, depth, ErrNotFound)
+	added := new(item)
+	if err := l.prepare(added, next); err != nil {
+		m.err = failed(next, depth, err)
+	}
+	index := len(l.items)
+	if !l.isObject {
+		index = min(index, next.Index)
 	}
 	m.build(depth+1, action{item: added, list: l, index: index})
+}
+
+// prepare checks that a step can add an item to l, and gives the item any key.
+func (l *list) prepare(added *item, next step) error {
+	switch {
+	case l.isObject && !utf8.ValidString(next.Key):
+		return errKeyEncoding
+	case l.isObject:
+		added.before = alloc.AsString(appendKey(make([]byte, 0, len(next.Key)+len(`"":`)), next.Key))
+		if added.key = added.before[1 : len(added.before)-2]; len(added.key) != len(next.Key) { // it has escapes
+			added.key = strings.Clone(next.Key)
+		}
+	case next.Index > len(l.items) && next.Index != endIndex:
+		return ErrNotFound
+	}
+	return nil
 }

@@ -58,10 +58,10 @@ var kindByFirstByte = func() (kinds [256]Kind) {
 func failure(err error) Node { return Node{tree: &tree{err: err}} }
 
 // NewObject returns a new tree that is an empty object.
-func NewObject() Node { return treeOf([]byte("{}")) }
+func NewObject() Node { return emptyTree("{}") }
 
 // NewArray returns a new tree that is an empty array.
-func NewArray() Node { return treeOf([]byte("[]")) }
+func NewArray() Node { return emptyTree("[]") }
 
 // From returns a new tree for a Go value, encoded as by [json.Marshal].
 func From(value any) (Node, error) {
@@ -161,10 +161,10 @@ func (n Node) Get(path ...any) Node {
 			}
 			next := stepOf(element)
 			if !next.Enters(first) {
-				return failure(failed(next, i, ErrKind))
+				return failedStep(next, i, ErrKind)
 			}
 			if at = t.child(at, first, next); at == noToken {
-				return failure(failed(next, i, ErrNotFound))
+				return failedStep(next, i, ErrNotFound)
 			}
 		}
 		return t.node(at)
@@ -177,7 +177,7 @@ func (n Node) getEdited(path []any) Node {
 	for i, element := range path {
 		next := stepOf(element)
 		if n = n.current(); !next.Enters(n.text[0]) {
-			return failure(failed(next, i, ErrKind))
+			return failedStep(next, i, ErrKind)
 		}
 		var inner Node
 		if l := n.list(); l == nil {
@@ -188,7 +188,7 @@ func (n Node) getEdited(path []any) Node {
 			inner = found.value
 		}
 		if n = inner; !n.Exists() {
-			return failure(failed(next, i, ErrNotFound))
+			return failedStep(next, i, ErrNotFound)
 		}
 	}
 	return n

@@ -2,10 +2,14 @@ package ast
 
 import (
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
+	"unsafe"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonseek"
+	"github.com/mach/mach/internal/plan"
 )
 
 // Path leads from a value to one within it. Its elements are string keys, int
@@ -43,39 +47,88 @@ func stepOf(element any) step {
 // makesArray reports whether a container that is created for s is an array.
 func makesArray(s step) bool { return !s.Keyed || s.Index == 0 || s.Index == endIndex }
 
-// failed returns the error for s at a position in its path. It copies the key, so
-// that paths can stay on their callers' stacks.
-func failed(s step, position int, err error) *PathError {
-	e := &PathError{Position: position, Err: err}
+// failed returns the error for s at a position in its path.
+func failed(s step, position int, err error) error { return failedStep(s, position, err).Err() }
+
+// failedStep returns the node that carries that error. A missing key is an everyday
+// outcome, so one allocation holds it all. The key is copied, so that paths can stay on
+// their callers' stacks.
+func failedStep(s step, position int, err error) Node {
+	f := new(struct {
+		tree
+		reason PathError
+		key    string
+		short  [shortScalar]byte
+	})
+	f.err, f.reason.Position, f.reason.Err = &f.reason, position, err
 	switch {
 	case s.Keyed:
-		e.Element = strings.Clone(s.Key)
+		f.key = alloc.AsString(append(f.short[:0], s.Key...))
+		f.reason.Element = boxedKey(&f.key)
 	case s.Index == endIndex:
-		e.Element = End
+		f.reason.Element = End
 	case s.Index != noIndex:
-		e.Element = s.Index
+		f.reason.Element = s.Index
 	default:
-		e.Err = errElementType
+		f.reason.Err = errElementType
 	}
-	return e
+	return Node{tree: &f.tree}
 }
 
-// parsedStep returns the element for a token, which is also an index if it is a
-// number in its usual spelling, or end.
-func parsedStep(token, end string) any {
+var keyType, stepType = plan.TypeWord(reflect.TypeFor[string]()), plan.TypeWord(reflect.TypeFor[step]())
+
+// boxedKey and boxedStep return *p as an interface, without the allocation of a conversion.
+// An interface holds these types by their address, so *p must never change again.
+func boxedKey(p *string) any { return plan.Pack(keyType, unsafe.Pointer(p)) }
+func boxedStep(p *step) any  { return plan.Pack(stepType, unsafe.Pointer(p)) }
+
+// pathBuilder makes a path of a known length, with the memory for its elements.
+type pathBuilder struct {
+	path  Path
+	steps []step
+}
+
+func newPathBuilder(length int) pathBuilder {
+	const short = 4
+	if length > short {
+		return pathBuilder{make(Path, 0, length), make([]step, length)}
+	}
+	memory := new(struct {
+		path  [short]any
+		steps [short]step
+	})
+	return pathBuilder{memory.path[:0:length], memory.steps[:]}
+}
+
+// add adds a key that is also an index, unless that is noIndex.
+func (b *pathBuilder) add(key string, index int) {
+	s := &b.steps[len(b.path)]
+	if *s = (step{Key: key, Index: index, Keyed: true}); index == noIndex {
+		b.path = append(b.path, boxedKey(&s.Key))
+	} else {
+		b.path = append(b.path, boxedStep(s))
+	}
+}
+
+// indexOf returns the index that a token stands for, if it is a number in its usual
+// spelling, or end.
+func indexOf(token, end string) int {
 	if token == end {
-		return step{Key: token, Index: endIndex, Keyed: true}
+		return endIndex
 	}
 	if token == "" || token[0]-'0' > 9 { // Atoi would allocate its error
-		return token
+		return noIndex
 	}
-	if i, err := strconv.Atoi(token); err == nil && 0 <= i && i < endIndex && strconv.Itoa(i) == token {
-		return step{Key: token, Index: i, Keyed: true}
+	if i, err := strconv.Atoi(token); err == nil && i < endIndex && (token[0] != '0' || token == "0") {
+		return i
 	}
-	return token
+	return noIndex
 }
 
-var pointerEscapes = strings.NewReplacer("~0", "~", "~1", "/")
+var (
+	pointerEscapes = strings.NewReplacer("~0", "~", "~1", "/")
+	dottedEscapes  = strings.NewReplacer(`\\`, `\`, `\`, "")
+)
 
 // ParsePointer parses a JSON Pointer (RFC 6901), such as "/users/0/name". A number is
 // an index in an array and a key in an object, and "-" is likewise [End] or a key.
@@ -91,14 +144,14 @@ func ParsePointer(pointer string) (Path, error) {
 			return nil, pathTextError(pointer, i, "~ must be followed by 0 or 1")
 		}
 	}
-	path := make(Path, 0, strings.Count(pointer, "/"))
+	b := newPathBuilder(strings.Count(pointer, "/"))
 	for token := range strings.SplitSeq(pointer[1:], "/") {
 		if strings.Contains(token, "~") {
 			token = pointerEscapes.Replace(token)
 		}
-		path = append(path, parsedStep(token, "-"))
+		b.add(token, indexOf(token, "-"))
 	}
-	return path, nil
+	return b.path, nil
 }
 
 // ParseDotted parses a path in the form of gjson and sjson, such as "users.0.name". A
@@ -106,28 +159,26 @@ func ParsePointer(pointer string) (Path, error) {
 // or a key. A backslash makes the next character plain, and its element a key.
 // Wildcards, queries, modifiers and the like are errors.
 func ParseDotted(dotted string) (Path, error) {
-	path, token := make(Path, 0, strings.Count(dotted, ".")+1), make([]byte, 0, 32)
+	b := newPathBuilder(strings.Count(dotted, ".") + 1)
 	for i := 0; i <= len(dotted); i++ {
-		token = token[:0]
-		start := i
+		start, escaped := i, false
 		for ; i < len(dotted) && dotted[i] != '.'; i++ {
 			switch c := dotted[i]; {
 			case c == '\\':
-				if i++; i == len(dotted) {
+				if i, escaped = i+1, true; i == len(dotted) {
 					return nil, pathTextError(dotted, i-1, "nothing follows the backslash")
 				}
-			case c == '*' || c == '?' || c == '|', i == start && strings.IndexByte("#@![{", c) >= 0:
+			case c == '*' || c == '?' || c == '|', i == start && (c == '#' || c == '@' || c == '!' || c == '[' || c == '{'):
 				return nil, pathTextError(dotted, i, "queries are not supported; a backslash makes the character plain")
 			}
-			token = append(token, dotted[i])
 		}
-		if len(token) < i-start {
-			path = append(path, string(token))
+		if token := dotted[start:i]; escaped {
+			b.add(dottedEscapes.Replace(token), noIndex)
 		} else {
-			path = append(path, parsedStep(dotted[start:i], "-1"))
+			b.add(token, indexOf(token, "-1"))
 		}
 	}
-	return path, nil
+	return b.path, nil
 }
 
 func pathTextError(text string, offset int, reason string) error {

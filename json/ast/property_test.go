@@ -160,6 +160,11 @@ func TestRandomEditsAgreeWithMaps(t *testing.T) {
 				want, ok = modelSet(model, decoded(t, raw), path, true)
 				treeErr = handle.Insert(decoded(t, raw), path[split:]...)
 				edited, err = root.Clone().Raw(), treeErr
+			case op == 2 && split < len(path):
+				scalar := []any{nil, true, "<", strings.Repeat("long", 9)}[w.IntN(4)]
+				want, ok = modelSet(model, scalar, path, false)
+				edited, err = ast.Set(text, scalar, path...)
+				treeErr = handle.Set(scalar, path[split:]...)
 			default:
 				treeErr = handle.SetRaw(raw, path[split:]...)
 			}

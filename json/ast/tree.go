@@ -41,19 +41,47 @@ func ParseString(document string) (Node, error) { return Parse(alloc.AsBytes(doc
 
 // copiedTree returns a tree for a copy of a valid value.
 func copiedTree(text []byte) Node {
-	const shortScalar = 24
-	if len(text) > shortScalar || text[0]|0x20 == '{' {
+	if text[0]|0x20 == '{' || len(text) > jsonscan.MaxIndexed {
 		return treeOf(alloc.Append(nil, text))
 	}
-	// Most values that are set are short, and one allocation holds all of such a tree.
-	leaf := new(struct {
+	return new(leaf).hold(text)
+}
+
+// leaf is the tree of a scalar. Most values that are set are short, and one allocation
+// then holds all of it.
+type leaf struct {
+	tree
+	token [1]jsonscan.Token
+	short [shortScalar]byte
+}
+
+const shortScalar = 24
+
+// hold makes l the tree of a copy of text.
+func (l *leaf) hold(text []byte) Node {
+	if len(text) <= shortScalar {
+		l.text = alloc.AsString(l.short[:copy(l.short[:], text)])
+	} else {
+		l.text = alloc.AsString(alloc.Append(nil, text))
+	}
+	l.token[0], l.tokens = jsonscan.OnlyToken(len(text)), l.token[:]
+	return Node{l.text, &l.tree, 0}
+}
+
+// emptyTree returns a tree for {} or []. It is there to be edited, so its list is open.
+func emptyTree(text string) Node {
+	t := new(struct {
 		tree
-		token  [1]jsonscan.Token
-		scalar [shortScalar]byte
+		brackets [2]jsonscan.Token
+		opened   changes
+		list     list
 	})
-	leaf.token[0] = jsonscan.OnlyToken(len(text))
-	leaf.text, leaf.tokens = alloc.AsString(leaf.scalar[:copy(leaf.scalar[:], text)]), leaf.token[:]
-	return leaf.node(0)
+	t.text, t.brackets, t.tokens = text, jsonscan.EmptyTokens(), t.brackets[:]
+	t.changes, t.opened.changed = &t.opened, t.opened.fewChanged[:]
+	t.list.items, t.list.isObject = t.list.few[:0], text[0] == '{'
+	n := Node{text, &t.tree, 0}
+	n.setList(&t.list)
+	return n
 }
 
 // tree is a valid text with its index. Readers write only to tables, and to the
