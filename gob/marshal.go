@@ -102,7 +102,7 @@ func (e *messageEncoder) Write(frame []byte) (int, error) {
 			e.preamble = append(e.preamble, descriptions...)
 			return len(frame), nil
 		}
-		e.out = append(alloc.Grow(e.out, len(e.preamble)+len(frame)), e.preamble...)
+		e.out = append(alloc.Reserve(e.out, len(e.preamble)+len(frame)), e.preamble...)
 		e.started = true
 	}
 	e.out = alloc.Append(e.out, frame)

@@ -112,6 +112,14 @@ func Append(dst, text []byte) []byte {
 	return dst[:size]
 }
 
+// Reserve is like [Grow] for a caller that appends all n bytes, and so spares clearing them.
+func Reserve(dst []byte, n int) []byte {
+	if len(dst) == 0 && cap(dst) < n {
+		return Uncleared(n)[:0:n]
+	}
+	return Grow(dst, n)
+}
+
 // GrowBuffer is like [bytes.Buffer.Grow].
 func GrowBuffer(b *bytes.Buffer, n int) {
 	// Up to half its capacity, a buffer makes room without allocating.

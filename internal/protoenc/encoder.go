@@ -74,7 +74,7 @@ var machines = sync.Pool{New: func() any {
 // Append appends the encoding of m to dst. After an error it returns dst as it was.
 func Append(dst []byte, m proto.Message, o Options) ([]byte, error) {
 	if message, p := protoplan.Of(m); message != nil && jit.Enabled() {
-		if pc := message.ShortEncoder.Entry(); pc != 0 && mayBeShort(message, p) {
+		if pc := message.ShortEncoder.Entry(); pc != 0 {
 			var e shortMachine
 			e.Regs[ir.Base] = uintptr(p) // in the heap, since m escapes, and alive, since m is used below
 			e.RunLeaf(pc)

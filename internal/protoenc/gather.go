@@ -31,17 +31,10 @@ func (e *machine) setAside(text []byte) {
 // gather appends the buffer's output to dst, with the long texts in their places.
 func (e *machine) gather(dst []byte) []byte {
 	size := int(e.end - e.Regs[ir.Cursor])
-	spare := dst[len(dst):cap(dst)]
-	switch {
-	case len(spare) >= size:
-		// A message may share the memory of its input, which the caller now writes over.
-		if slices.ContainsFunc(e.longTexts, func(t longText) bool { return overlap(t.text, spare[:size]) }) {
-			return alloc.Append(dst, e.gather(nil))
-		}
-	case len(dst) == 0:
-		dst = alloc.Uncleared(size)[:0:size]
-	default:
-		dst = alloc.Grow(dst, size)
+	dst = alloc.Reserve(dst, size)
+	// A message may share the memory of its input, which the caller now writes over.
+	if slices.ContainsFunc(e.longTexts, func(t longText) bool { return overlap(t.text, dst[len(dst):][:size]) }) {
+		return alloc.Append(dst, e.gather(nil))
 	}
 	rest := e.written()
 	for _, t := range slices.Backward(e.longTexts) {

@@ -27,15 +27,6 @@ type shortMachine struct {
 	buffer [shortEnd + 32]byte
 }
 
-// mayBeShort spares most long messages an attempt that would give up.
-func mayBeShort(m *protoplan.Message, p unsafe.Pointer) bool {
-	size := 0
-	for _, offset := range m.Texts {
-		size += len(*(*string)(unsafe.Add(p, offset))) // a slice starts as a string does
-	}
-	return size < shortOutput
-}
-
 // compileShort builds m's ShortEncoder, which leaves in A where the output starts in the
 // buffer, or its ShortMeasurer, which leaves there its Cursor. Either leaves 0 if it gives
 // up. It is never resumed, so the stack may move.

@@ -48,8 +48,6 @@ type Message struct {
 	HasBoxes bool
 	// Flat is set if it has few fields, and each is one optional scalar or text.
 	Flat bool
-	// Texts has the offsets of the strings and bytes that lie in the struct itself.
-	Texts []uintptr
 	// BoxedLists are the lists whose slices lie behind a pointer.
 	BoxedLists []*Field
 	// Submessages are the fields whose values, elements or map values are messages.
@@ -187,9 +185,6 @@ func (m *Message) layOut() bool {
 			return false
 		}
 		m.Fields = append(m.Fields, f)
-		if f.IsText() && f.Box == nil && f.Shape != List {
-			m.Texts = append(m.Texts, f.Offset)
-		}
 		if f.Boxed && f.Shape == List {
 			m.BoxedLists = append(m.BoxedLists, f)
 		}
