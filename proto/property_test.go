@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	official "google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/dynamicpb"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -55,8 +56,9 @@ func compareDecoding(t testing.TB, c proto.Config, data []byte, like proto.Messa
 	wantErr := official.UnmarshalOptions{AllowPartial: c.AllowPartial, DiscardUnknown: c.DiscardUnknown, RecursionLimit: c.MaxDepth}.Unmarshal(data, want)
 	err := c.Unmarshal(data, got)
 	if wantErr == nil && errors.Is(err, proto.ErrTooDeep) {
-		// Only in a dynamic message does the official runtime count an extension's level.
-		wantErr = official.UnmarshalOptions{AllowPartial: true, RecursionLimit: c.MaxDepth}.Unmarshal(data, dynamicpb.NewMessage(like.ProtoReflect().Descriptor()))
+		// Only in dynamic messages does the official runtime count an extension's level.
+		o := official.UnmarshalOptions{AllowPartial: true, RecursionLimit: c.MaxDepth, Resolver: dynamicpb.NewTypes(protoregistry.GlobalFiles)}
+		wantErr = o.Unmarshal(data, dynamicpb.NewMessage(like.ProtoReflect().Descriptor()))
 	}
 	if (err == nil) != (wantErr == nil) {
 		t.Fatalf("%+v, %T, %.500x: got error %v, want %v", c, like, data, err, wantErr)
