@@ -195,7 +195,7 @@ func (g *emitter) key() {
 	}))
 	g.Sub(length, Cursor, mark)
 	g.Lea(keyEnd, At(Cursor, 2))
-	g.Mov(g.quotes, Byte(Cursor, 0))
+	g.Mov(g.quotes, At(Cursor, -1).Sized(2))
 	g.If(At(Cursor, 1).Sized(2), NE, Text(`":`), g.Cold(func() {
 		g.If(Byte(Cursor, 1), NE, Imm('"'), decline)
 		g.Mov(Cursor, keyEnd)
@@ -213,10 +213,12 @@ func (g *emitter) key() {
 // stopIfWanted is the twin of keyBit.
 func (g *emitter) stopIfWanted() {
 	length := g.u
-	g.Add(g.quotes, g.quotes, length)
-	g.Shr(length, length, Imm(1))
-	g.Mov(g.t, Byte(mark, 1).Plus(length, 1))
-	g.Lea(g.t, At(g.quotes, 0).Plus(g.t, 4))
+	g.Shr(g.t, length, Imm(1))
+	g.Mov(g.t, Byte(mark, 1).Plus(g.t, 1))
+	g.Lea(g.t, At(length, 0).Plus(g.t, 8))
+	g.Add(g.t, g.t, g.quotes)
+	g.Mul(g.t, g.t, Imm(keyMixer))
+	g.Shr(g.t, g.t, Imm(26))
 	g.Shr(g.t, wanted, g.t)
 	g.If(g.t, AnyBits, Imm(1), g.stop[atWantedValue])
 }

@@ -97,15 +97,20 @@ type Filter uint64
 
 // Add adds a key to the filter.
 func (f *Filter) Add(key string) {
-	if key == "" {
-		*f |= keyBit(0, '"', '"')
-		return
+	switch n := len(key); n {
+	case 0:
+		*f = ^Filter(0)
+	case 1:
+		*f |= keyBit(n, key[0], '"', key[0])
+	default:
+		*f |= keyBit(n, key[n/2], key[n-2], key[n-1])
 	}
-	*f |= keyBit(len(key), key[len(key)/2], key[len(key)-1])
 }
 
-func keyBit(length int, middle, last byte) Filter {
-	return 1 << ((uint(length) + 4*uint(middle) + uint(last)) % 64)
+const keyMixer = 0x61C88647
+
+func keyBit(length int, middle, nextToLast, last byte) Filter {
+	return 1 << ((uint32(length) + 8*uint32(middle) + uint32(nextToLast) + uint32(last)<<8) * keyMixer >> 26)
 }
 
 // Member is the place of an object's member.
@@ -154,7 +159,7 @@ func (s *Seeker) NextMember(pos int, keys Filter) (Member, Status) {
 			if !ok {
 				return m, Failed
 			}
-			if n := m.KeyEnd - m.Start - 2; !m.Plain || keys&keyBit(n, s.Data[m.Start+1+n/2], s.Data[m.KeyEnd-2]) != 0 {
+			if n := m.KeyEnd - m.Start - 2; !m.Plain || keys&keyBit(n, s.Data[m.Start+1+n/2], s.Data[m.KeyEnd-3], s.Data[m.KeyEnd-2]) != 0 {
 				return m, Found
 			}
 			if pos, at = m.Value, atValue; s.code != nil {
