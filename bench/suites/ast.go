@@ -28,7 +28,9 @@ func astSuites(dir cases.Testdata) []harness.Suite {
 		suites[i].Baseline = sonic.Name
 	}
 	suites[len(suites)-1].Baseline = throughAny
-	return suites
+	small := suite("ast-small", "other calls, on 200 bytes", smallJobs())
+	small.Baseline = "gjson"
+	return append(suites, small)
 }
 
 // placed returns a case for each third of each document.
