@@ -378,6 +378,18 @@ func TestSizeOfLongValuesAndOfEveryVarint(t *testing.T) {
 	})
 }
 
+func TestFlatMessagesAtTheEndOfAPage(t *testing.T) {
+	fence := testkit.NewFence(t, 8<<10)
+	for size := 0; size < 5000; size += 1 + size/8 {
+		data := encode(t, &pb.User{Id: -1, Name: strings.Repeat("é", size/2), Email: "a"})
+		for _, input := range [][]byte{data, data[:len(data)-1], data[:5]} {
+			for _, share := range []bool{false, true} {
+				compareDecoding(t, proto.Config{ShareInput: share}, fence.AtEnd(input), new(pb.User))
+			}
+		}
+	}
+}
+
 func TestFlatMessagesOutliveTheirInput(t *testing.T) {
 	want := &pb.User{Id: 1, Name: "name", Email: "email"}
 	data := encode(t, want)

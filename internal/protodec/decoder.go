@@ -125,7 +125,7 @@ func generated(data []byte, message *protoplan.Message, p unsafe.Pointer, o Opti
 	}
 	// Go clears the root's pointers, so generated code overwrites only what it stored itself.
 	message.Resetter.On(p).Reset()
-	if pc := message.ShortDecoder.Entry(); pc != 0 && 0 < len(data) && len(data) <= alloc.ChunkSize && !endsNearPage(data) {
+	if pc := message.ShortDecoder.Entry(); pc != 0 && 0 < len(data) && len(data) <= alloc.ChunkSize-kernel.Reach {
 		switch decodeShort(pc, data, message, p, o) {
 		case shortDone:
 			return nil

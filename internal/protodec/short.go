@@ -7,6 +7,7 @@ import (
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/kernel"
 	"github.com/mach/mach/internal/protoplan"
 )
 
@@ -53,12 +54,19 @@ func compileShort(m *protoplan.Message) {
 }
 
 // decodeShort runs the ShortDecoder at pc on the struct at p, which has just been reset.
-// The data must not be empty or end near a page's end.
+// The data must not be empty.
 func decodeShort(pc uintptr, data []byte, m *protoplan.Message, p unsafe.Pointer, o Options) shortOutcome {
 	text := data
-	if m.HasText && !o.ShareInput {
+	switch copies, near := m.HasText && !o.ShareInput, endsNearPage(data); {
+	case copies && near: // the copy is padded, and read instead
+		text = alloc.Uncleared(len(data) + kernel.Reach)[:len(data)]
+		copy(text, data)
+		data = text
+	case copies:
 		text = make([]byte, len(data))
 		copy(text, data)
+	case near:
+		return shortGaveUp
 	}
 	// The keep list is the pointer of the unknown fields, whose length stays zero.
 	kept := (*unsafe.Pointer)(unsafe.Add(p, m.Unknown))
