@@ -1,6 +1,7 @@
 package alloc
 
 import (
+	"math/bits"
 	"reflect"
 	"sync/atomic"
 	"unsafe"
@@ -41,7 +42,28 @@ type Class struct {
 	Slot int // the first of its slots
 
 	slice  *plan.Type
-	native func(n int) unsafe.Pointer
+	native native
+	size   divisor
+}
+
+// divisor divides the multiples of a number by it, with a shift and a product.
+type divisor struct {
+	shift   int
+	inverse uint64 // of the number's odd part, modulo 2^64
+}
+
+func divisorOf(n uintptr) divisor {
+	shift := bits.TrailingZeros64(uint64(n))
+	odd := uint64(n) >> shift
+	inverse := odd
+	for range 5 { // Newton's iteration doubles the correct bits
+		inverse *= 2 - odd*inverse
+	}
+	return divisor{shift, inverse}
+}
+
+func (d divisor) divide(multiple uintptr) int {
+	return int(uint64(multiple) >> (d.shift & 63) * d.inverse)
 }
 
 var (
@@ -59,7 +81,7 @@ func ClassOf(t *plan.Type, traits Traits) *Class {
 		variant |= 1 << 9
 	}
 	return classes.GetOrBuild(plan.Key{Type: plan.TypeWord(t.Type), Variant: variant}, func() *Class {
-		return &Class{t, traits, int(slotCount.Add(int64(slots))) - slots, plan.TypeOf(reflect.SliceOf(t.Type)), nativeAllocator(t.Type)}
+		return &Class{t, traits, int(slotCount.Add(int64(slots))) - slots, plan.TypeOf(reflect.SliceOf(t.Type)), nativeOf(t.Type), divisorOf(t.Bytes)}
 	})
 }
 
@@ -82,8 +104,8 @@ func (a *Arena) allocate(c *Class, n int) (p unsafe.Pointer, capacity int) {
 	if size := uintptr(n) * c.Bytes; c.Pointers == nil && (size <= ChunkSize || size > copyPiece) {
 		// To the collector, all types without pointers are the same. Grow would clear them in one piece.
 		p, capacity = makeSlice[uint64](int(size+7)/8), n
-	} else if c.native != nil && size <= ChunkSize {
-		p, capacity = c.native(n), n
+	} else if c.native.allocate != nil && size <= ChunkSize {
+		p, capacity = c.native.allocate(n), n
 	} else if n == 1 {
 		p, capacity = c.New(), 1
 	} else {
@@ -97,23 +119,44 @@ func (a *Arena) allocate(c *Class, n int) (p unsafe.Pointer, capacity int) {
 
 func makeSlice[T any](n int) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(make([]T, n))) }
 
-// nativeAllocator returns a way without reflection for the types that an any holds, or nil.
-func nativeAllocator(t reflect.Type) func(int) unsafe.Pointer {
+// native has ways without reflection for one type, or nils.
+type native struct {
+	allocate func(n int) unsafe.Pointer
+	clear    func(p unsafe.Pointer, n int)
+}
+
+func nativeFor[T any]() native {
+	return native{makeSlice[T], func(p unsafe.Pointer, n int) { clear(unsafe.Slice((*T)(p), n)) }}
+}
+
+// nativeOf covers the types that decoding into an any takes.
+func nativeOf(t reflect.Type) native {
+	type member = struct {
+		Key   string
+		Value any
+	}
 	switch t {
 	case reflect.TypeFor[string]():
-		return makeSlice[string]
+		return nativeFor[string]()
 	case reflect.TypeFor[any]():
-		return makeSlice[any]
+		return nativeFor[any]()
 	case reflect.TypeFor[[]any]():
-		return makeSlice[[]any]
+		return nativeFor[[]any]()
+	case reflect.TypeFor[member]():
+		return nativeFor[member]()
 	}
-	return nil
+	return native{}
 }
 
 // move copies n values and, unless user code may still refer to the originals,
 // clears those. With a nil dst it only clears.
 func (a *Arena) move(c *Class, dst, src unsafe.Pointer, n int) {
-	if size := uintptr(n) * c.Bytes; dst == nil && size <= 512 && !c.Exposed {
+	switch size := uintptr(n) * c.Bytes; {
+	case dst != nil || c.Exposed:
+	case c.native.clear != nil && size <= copyPiece:
+		c.native.clear(src, n)
+		return
+	case size <= 512:
 		c.Clear(src, n)
 		return
 	}

@@ -1,7 +1,6 @@
 package alloc
 
 import (
-	"math/bits"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
@@ -95,16 +94,11 @@ func (x *Access) CloseRun(b *Builder, rest, limit Reg, c *Class) {
 
 // Count turns a number of bytes in r, a multiple of size, into a number of values.
 func Count(b *Builder, r Reg, size uintptr) {
-	if shift := bits.TrailingZeros64(uint64(size)); shift > 0 {
-		b.Shr(r, r, Imm(shift))
-		size >>= shift
+	d := divisorOf(size)
+	if d.shift > 0 {
+		b.Shr(r, r, Imm(d.shift))
 	}
-	if size > 1 {
-		// Newton's iteration doubles the correct bits of the inverse modulo 2^64.
-		inverse := uint64(size)
-		for range 5 {
-			inverse *= 2 - uint64(size)*inverse
-		}
-		b.Mul(r, r, Bits(inverse))
+	if d.inverse != 1 {
+		b.Mul(r, r, Bits(d.inverse))
 	}
 }

@@ -27,7 +27,7 @@ type Run struct {
 }
 
 // Len returns the number of values in the run.
-func (r Run) Len(c *Class) int { return int((r.Next - r.Start) / c.Bytes) }
+func (r Run) Len(c *Class) int { return c.size.divide(r.Next - r.Start) }
 
 // AddSlots makes room for every class that exists now.
 func (a *Arena) AddSlots() {
@@ -46,7 +46,7 @@ func (a *Arena) Refill(c *Class, slot, need int) {
 		a.refillObjects(c, s)
 		return
 	}
-	guess := min((s.next(a.inputSize)+c.Bytes-1)/c.Bytes, ChunkSize/c.Bytes)
+	guess := min(s.next(a.inputSize)+c.Bytes-1, ChunkSize) / c.Bytes
 	if c.Nests && slot == c.SlotAt(levels) {
 		guess = 0 // what is left over here is lost when an outer run closes
 	}
