@@ -147,6 +147,10 @@ func (d *machine) check() error {
 	if d.checked {
 		return nil
 	}
+	return d.checkOnce()
+}
+
+func (d *machine) checkOnce() error {
 	switch d.extent {
 	case whole:
 		if d.stoppedAt, d.verdict = d.Validate(d.MaxDepth); d.verdict != jsonwire.Complete {
