@@ -85,6 +85,8 @@ func TestCheckUTF8(t *testing.T) {
 			check(text + string('\u2028'+r.Int32N(2)))
 			check(text[:r.IntN(len(text))])
 			check(mutate(r, text, edgeBytes))
+			ascii := strings.Repeat("a", r.IntN(100))
+			check(ascii + text[:r.IntN(len(text))] + ascii + text[r.IntN(len(text)):] + ascii)
 		})
 	}
 }

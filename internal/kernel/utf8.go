@@ -78,12 +78,22 @@ func CheckUTF8(b *Builder, start, end Reg, noSeparators bool, invalid Label) {
 	next := b.Here()
 	b.VMov(text, At(at, 0))
 	b.Sub(missing, at, end)
-	b.When(missing, GT, Imm(-b.Width), func() {
-		// The last block is padded with at least one zero, which ends any open character.
-		b.VMov(t, loadTables(b).lanesFrom(missing))
-		b.VAndNot(text, text, t)
+	check, checked := b.Label(), b.Label()
+	b.When(missing, LE, Imm(-b.Width), func() {
+		// ASCII after ASCII needs no check. One word rules that out cheaply for other scripts.
+		b.If(At(at, 0).Sized(4), AnyBits, Imm(0x80808080), check)
+		b.If(At(at, 4).Sized(4), AnyBits, Imm(0x80808080), check)
+		b.VOr(t, text, previous)
+		b.VAnd(t, t, Splat(0x80))
+		b.VIf(t, NoBits, checked)
+		b.Jump(check)
 	})
+	// The last block is padded with at least one zero, which ends any open character.
+	b.VMov(t, loadTables(b).lanesFrom(missing))
+	b.VAndNot(text, text, t)
+	b.Bind(check)
 	block()
+	b.Bind(checked)
 	b.Add(at, at, Imm(b.Width))
 	b.If(at, BelowEq, end, next)
 	b.VIf(faults, AnyBits, invalid)
