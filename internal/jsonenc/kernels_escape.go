@@ -53,8 +53,8 @@ func (s escaper) begin() {
 	s.Mov(s.out, Cursor)
 }
 
-// copyBlock copies one vector, and sets n to the index of its first stop.
-func (s escaper) copyBlock(block, stops Vec, n Reg, ascii bool) {
+// copyBlock copies one vector, and flags its stops.
+func (s escaper) copyBlock(block, stops Vec, ascii bool) {
 	s.VMov(block, At(s.from, 0))
 	s.VStore(At(s.out, 0), block)
 	jsonscan.FlagStringStops(s.Builder, stops, block, ascii)
@@ -64,7 +64,6 @@ func (s escaper) copyBlock(block, stops Vec, n Reg, ascii bool) {
 		jsonscan.FlagMembers(s.Builder, t, block, "<>&")
 		s.VOr(stops, stops, t)
 	}
-	s.VFirst(n, stops)
 }
 
 // loopByRunes is like loop for text with U+2028, U+2029 or invalid UTF-8. It judges each
@@ -76,7 +75,9 @@ func (s escaper) loopByRunes() {
 	s.Sub(size, s.end, s.from)
 	s.If(size, EQ, Imm(0), done)
 	s.When(size, Below, Imm(s.Width), func() { kernel.SafeTail(s.Builder, s.from, s.end, n) })
-	s.copyBlock(s.Vec(), s.Vec(), n, true)
+	stops := s.Vec()
+	s.copyBlock(s.Vec(), stops, true)
+	s.VFirst(n, stops)
 	s.MovIf(n, size, size, Below, n)
 	s.Add(s.from, s.from, n)
 	s.Add(s.out, s.out, n)
@@ -109,6 +110,7 @@ func (s escaper) loop(beyondASCII *Label) {
 	block, stops := s.Vec(), s.Vec()
 	next, done := s.Here(), s.Label()
 	special := s.Cold(func() {
+		s.spellLoneStop(stops, n, beyondASCII, next)
 		if beyondASCII != nil {
 			high := s.Vec()
 			s.VGreater(high, Splat(0), block)
@@ -137,7 +139,8 @@ func (s escaper) loop(beyondASCII *Label) {
 	s.Sub(size, s.end, s.from)
 	s.When(size, AboveEq, Imm(s.Width), func() {
 		s.Mov(size, Imm(s.Width))
-		s.copyBlock(block, stops, n, beyondASCII != nil)
+		s.copyBlock(block, stops, beyondASCII != nil)
+		s.VFirst(n, stops)
 		s.If(n, Below, size, special)
 		s.Add(s.from, s.from, size)
 		s.Add(s.out, s.out, size)
@@ -145,7 +148,8 @@ func (s escaper) loop(beyondASCII *Label) {
 	})
 	s.If(size, EQ, Imm(0), done)
 	kernel.SafeTail(s.Builder, s.from, s.end, n)
-	s.copyBlock(block, stops, n, beyondASCII != nil)
+	s.copyBlock(block, stops, beyondASCII != nil)
+	s.VFirst(n, stops)
 	s.If(n, Below, size, special)
 	s.Add(s.out, s.out, size)
 	s.Bind(done)
@@ -175,13 +179,47 @@ func (s escaper) spellEach(size, c Reg, next Label) {
 	s.Jump(next)
 }
 
-// spellStops escapes the bytes in the mask of a block that has been copied, and after each
-// copies the rest again. Another whole block must follow, since those copies reach into it.
+// spellStops takes each byte in the mask of a block through spellAt.
 func (s escaper) spellStops(mask, c Reg, next Label) {
-	i, rest := s.Temp(), s.Vec()
+	i := s.Temp()
 	more := s.Here()
 	s.TrailingZeros(i, mask)
 	s.Mov(c, Byte(s.from, 0).Plus(i, 1))
+	s.spellAt(i, c)
+	s.ClearLowest(mask, mask)
+	s.If(mask, NE, Imm(0), more)
+	s.Add(s.from, s.from, Imm(s.Width))
+	s.Add(s.out, s.out, Imm(s.Width))
+	s.Jump(next)
+}
+
+// spellLoneStop takes a block whose only stop is at index n, as prose has at each line break.
+// It runs on for any other.
+func (s escaper) spellLoneStop(stops Vec, n Reg, beyondASCII *Label, next Label) {
+	defer s.Scope()()
+	t, other := s.Temp(), s.Label()
+	s.VMask(t, stops)
+	s.ClearLowest(t, t)
+	s.If(t, NE, Imm(0), other)
+	s.Sub(t, s.end, s.from)
+	s.If(t, Below, Imm(2*s.Width), other)
+	s.Mov(t, Byte(s.from, 0).Plus(n, 1))
+	if beyondASCII != nil {
+		s.If(t, AboveEq, Imm(utf8.RuneSelf), *beyondASCII)
+	}
+	s.spellAt(n, t)
+	s.Add(s.from, s.from, Imm(s.Width))
+	s.Add(s.out, s.out, Imm(s.Width))
+	s.Jump(next)
+	s.Bind(other)
+}
+
+// spellAt replaces the byte c at index i of a block that has been copied by its spelling, copies
+// the rest again, and moves out by the bytes gained. Another whole block must follow, since
+// that copy reaches into it. It overwrites c.
+func (s escaper) spellAt(i, c Reg) {
+	defer s.Scope()()
+	rest := s.Vec()
 	s.Shl(c, c, Imm(3))
 	s.Add(c, c, Addr(jsonscan.Spellings(s.html)))
 	s.Mov(c, At(c, 0))
@@ -190,11 +228,6 @@ func (s escaper) spellStops(mask, c Reg, next Label) {
 	s.Lea(s.out, At(s.out, -1).Plus(c, 1))
 	s.VMov(rest, At(s.from, 1).Plus(i, 1))
 	s.VStore(At(s.out, 1).Plus(i, 1), rest)
-	s.ClearLowest(mask, mask)
-	s.If(mask, NE, Imm(0), more)
-	s.Add(s.from, s.from, Imm(s.Width))
-	s.Add(s.out, s.out, Imm(s.Width))
-	s.Jump(next)
 }
 
 // emitEscapeHTML copies the B bytes of JSON text at A with <, >, &, U+2028 and U+2029

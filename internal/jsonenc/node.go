@@ -133,7 +133,7 @@ func (n *node) classify() kind {
 			return kindRaw
 		}
 		return kindJSON
-	case (jsondialect.AppendsText || t.PkgPath() == "net/netip") && has(appenderType): // there both give one text
+	case (jsondialect.AppendsText || t.PkgPath() == "net/netip" || t.PkgPath() == "net") && has(appenderType): // there both give one text
 		n.appender, _ = plan.MethodOf[encoding.TextAppender](n.Type)
 		return kindText
 	case has(textType):

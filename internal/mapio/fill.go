@@ -5,6 +5,7 @@ package mapio
 import (
 	"encoding/json"
 	"reflect"
+	"time"
 	"unsafe"
 
 	"github.com/mach/mach/internal/plan"
@@ -38,7 +39,7 @@ var natives = [...]native{
 	nativeFor[any](), nativeFor[string](), nativeFor[int](), nativeFor[int64](), nativeFor[uint64](),
 	nativeFor[float64](), nativeFor[bool](), nativeFor[[]string](), nativeFor[[]byte](), nativeFor[[]any](),
 	nativeFor[map[string]string](), nativeFor[map[string]any](), nativeFor[struct{}](), nativeFor[int32](),
-	nativeFor[json.RawMessage](), nativeFor[float32](), nativeFor[uint32](),
+	nativeFor[json.RawMessage](), nativeFor[float32](), nativeFor[uint32](), nativeFor[*string](), nativeFor[time.Duration](),
 	nativeFor[uint](), nativeFor[int16](), nativeFor[uint16](), nativeFor[int8](), nativeFor[uint8](),
 	keyedBy[int, string](), keyedBy[int, int](), keyedBy[int, bool](), keyedBy[int64, string](),
 }
