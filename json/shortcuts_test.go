@@ -4,6 +4,7 @@ import (
 	std "encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/mach/mach/internal/jsonenc"
 	"github.com/mach/mach/internal/testkit"
 	"github.com/mach/mach/internal/testkit/random"
+	"github.com/mach/mach/json"
 )
 
 // The shapes in this file each have a shortcut beside the general rule.
@@ -27,7 +29,24 @@ type (
 		W int
 	}
 	askedKelvin struct{ Ask, Kelvin int }
+	caseless    struct {
+		Name   int `json:"名前"`
+		Mixed  int `json:"名Ask"`
+		Longer int `json:"二十一文字は表に入る最も長い名前になります"`
+	}
+	reusable struct {
+		Text  *string
+		Count *int
+		List  []int16
+		Held  any
+		Raw   std.RawMessage
+		Map   map[string]int
+	}
 )
+
+func usedValue() reusable {
+	return reusable{new("old"), new(1), []int16{1, 2, 3}[:1], "old", std.RawMessage(`"older"`), map[string]int{"old": 1}}
+}
 
 // manyHeldTypes returns more types than an encoder has room to remember, each twice.
 func manyHeldTypes() (values []any) {
@@ -101,7 +120,7 @@ func TestShortcutsAgree(t *testing.T) {
 			checkUnmarshal(t, zero[any](), strings.Repeat(`[{"a":`, 5001), strings.Repeat(`[{"a":`, 4000)+"}")
 		}},
 		{"lone values", func(t *testing.T) {
-			texts := []string{``, `1`, `-0`, `01`, `1.5`, `1e999`, `300`, `true`, `false`, `null`, `"`, `""`, `"a"`, `"a"b"`, `"\n"`, `{}`, `[]`, `{]`, ` 1`}
+			texts := []string{``, `1`, `-0`, `01`, `1.5`, `1e999`, `300`, `true`, `false`, `null`, `"`, `""`, `"a"`, `"a"b"`, `"\n"`, `{}`, `[]`, `{]`, ` 1`, "\"a\"\r\n", ` `, `1 2`}
 			for _, fresh := range []target{
 				zero[bool](), zero[int8](), zero[uint](), zero[float32](), zero[string](), zero[any](), zero[std.Number](), zero[[]byte](),
 				zero[map[string]int](), zero[map[[1]int]int](), zero[struct{ A int }](), zero[random.TextByte](),
@@ -115,11 +134,59 @@ func TestShortcutsAgree(t *testing.T) {
 			for _, key := range []string{"名前", "Aſk", "\u212aelvin", "ª", long, long + "é", long + `\n`, long + "\n", "\xff", strings.Repeat("é", 40000)} {
 				checkUnmarshalPlaced[askedKelvin](t, `{"`+key+`":1,"Ask":2,"`+key+`" : 3}`, `{"`+key+`"}`, `{"`+key)
 			}
-			checkUnmarshalPlaced[struct{ A, Été int }](t, `{"été":1,"名":2}`)
+			checkUnmarshalPlaced[struct{ A, Été int }](t, `{"été":1,"名":2}`, `{"\u00c9t\u00e9":1}`, `{"\u00e9T\u00c9":1}`)
+			for _, key := range []string{
+				"名前", `\u540d\u524d`, "名aSK", "名Aſk", `名As\u212a`, `名前\"`, `名前\":`, `名\ud800`, "名\xe5\x89", "名前\n", `\u0041sk`, `a\/b`,
+				"二十一文字は表に入る最も長い名前になります", `\u4e8c十一文字は表に入る最も長い名前になります`, "二十一文字は表に入る最も長い名前になります!",
+			} {
+				text := `{"other":0,"` + key + `":1,"` + key + `" : 2}`
+				checkUnmarshalPlaced[caseless](t, text, text[:len(text)-6])
+				checkUnmarshalPlaced[askedKelvin](t, text)
+			}
 		}},
 		{"keys with a method", func(t *testing.T) {
 			checkUnmarshalPlaced[map[random.TextKey]random.ValueJSON](t,
 				`{}`, `{"a":1, "\u0062" : [2],"a":3}`, `{"a":1,"`+random.Poison+`":[2],"c":3}`, `{"a":"`+random.Poison+`","b":1}`, `{"a":1,"b"`)
+		}},
+		{"unpaired surrogates", func(t *testing.T) {
+			checkUnmarshalPlaced[string](t, `"\ud83d"`, `"\ude00\ud83d\ude00"`, `"\ud83d\u0041"`, `"\ud83d\ud83d\n"`, `"\ud83d\ude0"`, `"`+strings.Repeat(`\ud83d`, 3000)+`"`)
+		}},
+		{"base64 with escapes", func(t *testing.T) {
+			checkUnmarshalPlaced[[]byte](t, `"ab\/d"`, `"\u002b\u002B=\u003d"`, `"abcd\nab\r\ncd\n"`, `"ab\rcd"`, `"\n"`, `"abc=\nabcd"`, `"abcd\"abcd"`, `"ab\/"`, `"ab\/d`, `"ab\/\x"`,
+				`"`+strings.Repeat(`ab\/dabcd\n`, 20000)+`"`)
+		}},
+		{"bytes as numbers", func(t *testing.T) {
+			checkUnmarshalPlaced[[]byte](t, `[]`, `[1, 255,null]`, `[1,256,"a"]`, `[1,`)
+		}},
+		{"string in a string, read", func(t *testing.T) {
+			for _, inner := range []string{"", "plain", `\\n`, `\"`, "é", strings.Repeat("long", 500), strings.Repeat("long", 600)} {
+				checkUnmarshalPlaced[quoted[string]](t, `{"V":"\"`+inner+`\""}`, `{"V":"\"`+inner+`"}`, `{"V":"\"`+inner+`\" "}`, `{"V":"\"`+inner+`\"`)
+			}
+		}},
+		{"used values", func(t *testing.T) {
+			const all = `{"Text":"new","Count":2,"List":[4,5,6],"Held":7,"Raw":[8],"Map":{ }}`
+			checkUnmarshal(t, holding(func() [2]reusable { return [2]reusable{usedValue(), usedValue()} }),
+				`[`+all+`,`+all+`]`, `[`+all+`,`+all+`,]`, `[`+all+`,{"List":[4,5,6,7],"Text":null,"Text":"x","Count":"bad"}]`, `[{"Held":[],"Map":{}},]`)
+		}},
+		{"empty maps", func(t *testing.T) {
+			var maps []map[int]int
+			if err := json.Unmarshal([]byte("["+strings.Repeat("{},", 200)+"{}]"), &maps); err != nil {
+				t.Fatal(err)
+			}
+			for i, m := range maps {
+				if m[i] = 1; len(m) != 1 {
+					t.Fatalf("map %d is shared: %v", i, m)
+				}
+			}
+		}},
+		{"lone escapes", func(t *testing.T) {
+			for n := range 100 {
+				line := strings.Repeat("a", n)
+				checkMarshal(t, []string{strings.Repeat(line+"\n", 9), "<" + line + line + "\xff" + line, "é" + line + `"` + line + line + "\u2028" + line})
+			}
+		}},
+		{"long arrays", func(t *testing.T) {
+			checkUnmarshalPlaced[[1]int](t, `[1,2]`, `[1 , [2] , {"a":3} ]`, `[1,]`, `[1,2 3]`, `[1,2`, `[1`+strings.Repeat(",0", 50000)+`]`)
 		}},
 		{"short arrays", func(t *testing.T) {
 			checkUnmarshal(t, holding(func() [][3]string { return [][3]string{{"a", "b", "c"}, {"d", "e", "f"}} }), `[["x"],["y" ]]`, `[["x"],["y"}]`)
@@ -158,6 +225,13 @@ func TestShortcutsAreTaken(t *testing.T) {
 		{repeated("\"caf\xe9\""), new([]string)},
 		{repeated(`1.2345678901234567890123`), new([]float64)},
 		{repeated(`[1]`), new([][2]int)},
+		{repeated(`[1,2,3]`), new([][2]int)},
+		{repeated(`[1,2,3]`), new([][]byte)},
+		{repeated(`{"名Ask":1,"\u540d\u524d":2,"a\/b":3}`), new([]caseless)},
+		{repeated(`"\ud83d"`), new([]string)},
+		{repeated(`{"V":"\"text\""}`), new([]quoted[string])},
+		{repeated(`{}`), new([]map[int]int)},
+		{repeated(`{"Text":"new","Count":2,"List":[4],"Held":7,"Map":{}}`), new(slices.Repeat([]reusable{usedValue()}, 200))},
 		{repeated(`{"V":"text"}`), new([]struct{ V string })},
 		{zoned, new([]time.Time)},
 	} {

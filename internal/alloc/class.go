@@ -17,9 +17,14 @@ const (
 	Slab Use = iota
 	// Objects are allocated one by one, and the span lists their addresses.
 	Objects
+	// Maps are like Objects, and the span lists empty maps.
+	Maps
 	// Entries are working memory, which is cleared and used again.
 	Entries
 )
+
+// listed reports whether a span has addresses, and not the values themselves.
+func (u Use) listed() bool { return u == Objects || u == Maps }
 
 // levels is how many slots a nesting class has. Each depth has its own, since an open
 // run holds all the room of its slot, and the depths from levels-1 on share the last.
@@ -115,6 +120,14 @@ func (a *Arena) allocate(c *Class, n int) (p unsafe.Pointer, capacity int) {
 	}
 	a.Keep(p)
 	return p, capacity
+}
+
+// one returns a new item for the list of a span.
+func (c *Class) one() unsafe.Pointer {
+	if c.Use == Objects {
+		return c.New()
+	}
+	return reflect.MakeMap(c.Type.Type).UnsafePointer() // a map is one pointer
 }
 
 func makeSlice[T any](n int) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(make([]T, n))) }

@@ -53,7 +53,7 @@ func (x *Access) Take(b *Builder, d Reg, c *Class, empty Label) {
 	t := b.Temp()
 	b.Mov(d, next)
 	b.If(d, AboveEq, end, empty)
-	if c.Use == Objects {
+	if c.Use.listed() {
 		b.Add(t, d, Imm(8))
 		b.Mov(d, At(d, 0))
 	} else {

@@ -42,7 +42,7 @@ func (a *Arena) Refill(c *Class, slot, need int) {
 	if s.given == 0 {
 		a.touched = append(a.touched, slot)
 	}
-	if c.Use == Objects {
+	if c.Use.listed() {
 		a.refillObjects(c, s)
 		return
 	}
@@ -69,7 +69,7 @@ func (a *Arena) refillObjects(c *Class, s *Slot) {
 	}
 	n = max(1, min(n, maxBatch, ChunkSize/c.Bytes))
 	for i := range n {
-		p := c.New()
+		p := c.one()
 		a.Keep(p)
 		s.batch[i] = uintptr(p)
 	}

@@ -89,7 +89,7 @@ func UnmarshalLeading(data []byte, v any, o *Options) (int, error) {
 
 func decode(data []byte, v any, o *Options, e extent) (int, error) {
 	pointer, p := pointerNode(v, o.Flags, o.Custom)
-	if len(data) <= shortInput && p != nil && storeShort(data, pointer.in().elem, p, o) {
+	if len(data) <= shortInput && e != leading && p != nil && storeShort(data, pointer.in().elem, p, o) {
 		return len(data), nil
 	}
 	d, finished := machines.Get().(*machine), false

@@ -116,6 +116,9 @@ func (e *emitter) nest() (leave func()) {
 	return func() { e.depth-- }
 }
 
+// atUnitValue reports whether the code is at the unit's own value, and not within it.
+func (e *emitter) atUnitValue() bool { return e.scope == nil && e.depth == 0 }
+
 // valueCode has the labels of one value.
 type valueCode struct {
 	start, done Label
@@ -275,7 +278,14 @@ func (e *emitter) pointer(v place) {
 func (e *emitter) target(m Mem, elem *node) {
 	done := e.Label()
 	e.Mov(A, m)
-	e.If(A, NE, Imm(0), e.exit((*machine).serveAdopt, site{node: elem}, done, done))
+	e.If(A, NE, Imm(0), e.Cold(func() {
+		// No user code can drop the pointer before a scalar is stored, and the text of a
+		// string was kept along with the pointer to it.
+		if kindBool <= elem.kind && elem.kind <= kindString {
+			e.If(checkedAt, NE, Imm(0), done)
+		}
+		e.leave((*machine).serveAdopt, site{node: elem}, done, done)
+	}))
 	if kindBool <= elem.kind && elem.kind <= kindFloat { // a scalar has no pointers, so it can share the text chunk
 		retry := e.Here()
 		e.memory.TakeAligned(e.Builder, A, Imm(elem.Bytes), int(elem.Bytes), e.chunkFull(retry))

@@ -16,8 +16,13 @@ func (e *emitter) anyValue(v place) {
 	start, fresh, done := e.Here(), e.Label(), e.Label()
 	s, address := e.newSite((*machine).serveOccupied, v.site(), start, done)
 	e.Resolve(&s.other, fresh)
-	e.If(v.word(0), NE, Imm(0), e.Cold(func() { e.Exit(address) }))
-	if e.scope == nil && e.depth == 0 {
+	e.If(v.word(0), NE, Imm(0), e.Cold(func() {
+		for _, t := range []reflect.Type{reflect.TypeFor[string](), reflect.TypeFor[float64](), reflect.TypeFor[bool]()} {
+			e.If(v.word(0), EQ, Imm(uintptr(plan.TypeWord(t))), fresh)
+		}
+		e.Exit(address)
+	}))
+	if e.atUnitValue() {
 		e.Bind(fresh)
 		e.anyScalarOr(v, e.anyContainer)
 	} else {

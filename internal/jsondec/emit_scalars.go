@@ -106,7 +106,15 @@ func (e *emitter) copyText(from Mem, full Label) {
 
 func (e *emitter) bytes(v place) {
 	c := e.begin(v.site(), e.clearing(v, 3))
-	e.If(Byte(Cursor, 0), NE, Imm('"'), c.odd)
+	e.If(Byte(Cursor, 0), NE, Imm('"'), e.Cold(func() {
+		e.If(Byte(Cursor, 0), NE, Imm('['), c.odd)
+		if e.atUnitValue() {
+			e.elements(v, c.done, false, e.value)
+		} else {
+			e.call(v)
+		}
+		e.Jump(c.done)
+	}))
 	if jsondialect.BytesInPlace {
 		e.If(v.word(2), NE, Imm(0), c.odd)
 	}

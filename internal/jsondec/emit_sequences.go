@@ -77,9 +77,16 @@ func (e *emitter) elements(v place, done Label, fresh bool, element func(place))
 	if !fresh {
 		e.If(v.word(2), NE, Imm(0), e.Cold(func() {
 			e.Store(r.slot(slotHome), Imm(inTarget))
+			e.Mov(A, Imm(0))
+			if elem.Pointers == nil && !elem.exposed() { // then nothing needs keeping
+				e.Mov(B, v.word(2))
+				e.MovIf(A, B, checkedAt, NE, Imm(0))
+				e.Mul(A, A, Imm(elem.Bytes))
+			}
 			e.Mov(Base, v.word(0))
 			e.Store(r.slot(slotStart), Base)
-			e.Store(r.slot(slotEnd), Base)
+			e.Add(A, A, Base)
+			e.Store(r.slot(slotEnd), A)
 			e.Jump(next)
 		}))
 	}
@@ -139,7 +146,12 @@ func (e *emitter) array(v place) {
 			e.If(Cursor, Below, Limit, start)
 			e.Jump(e.exit((*machine).serveSeek, site{}, after, after))
 		})
-		e.If(Byte(Cursor, 0), NE, Imm(']'), rest)
+		e.If(Byte(Cursor, 0), NE, Imm(']'), e.Cold(func() {
+			e.If(Byte(Cursor, 0), NE, Imm(','), rest)
+			e.Add(Cursor, Cursor, Imm(1))
+			e.skip(v.flags)
+			e.Jump(after)
+		}))
 		e.Bind(closed)
 		e.Add(Cursor, Cursor, Imm(1))
 	})
@@ -178,12 +190,15 @@ func (e *emitter) members(v place, done Label) {
 	defer e.nest()()
 	in := v.in()
 	e.Add(Cursor, Cursor, Imm(1))
+	e.firstItem('}', e.Cold(func() {
+		e.If(v.word(0), NE, Imm(0), done)
+		e.allocate(A, v.Type, alloc.Maps, e.Here())
+		e.Store(v.word(0), A)
+		e.Jump(done)
+	}))
 	r := e.beginRun(v, in.filler.Entry, alloc.Entries)
 	defer r.end()
 	r.open()
-	closed := e.exit((*machine).serveClose, site{}, done, done)
-	e.firstItem('}', closed)
-
 	next := e.Here()
 	r.needRoom()
 	e.indentation()
@@ -223,5 +238,5 @@ func (e *emitter) members(v place, done Label) {
 	e.Add(Base, Base, Imm(in.filler.Entry.Bytes))
 	e.Bind(stored)
 	e.nextItem('}', next)
-	e.Jump(closed)
+	e.leave((*machine).serveClose, site{}, done, done)
 }

@@ -244,6 +244,13 @@ func (e *emitter) fieldValue(f *field, offset uintptr) {
 		inner = v.in().elem
 	}
 	switch {
+	case v.kind == kindString:
+		c := e.begin(s, nil)
+		e.Try(kernels.twiceQuoted.Addr(), c.odd)
+		e.copyText(At(Cursor, len(openTwice)), e.exit((*machine).serveChunk, site{}, c.start, c.start))
+		e.Lea(Cursor, At(Cursor, len(openTwice+closeTwice)).Plus(B, 1))
+		e.storeText(v.word(0))
+		e.Bind(c.done)
 	case inner.kind < kindBool || inner.kind > kindFloat:
 		e.byEngine(s)
 	case inner == v.node:

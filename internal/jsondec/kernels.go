@@ -16,7 +16,7 @@ import (
 var kernels struct {
 	int, uint, float32, float64 jit.Routine // the value in A
 	time                        jit.Routine // into the time.Time at A
-	number                      jit.Routine // only measures: the length in B
+	number, twiceQuoted         jit.Routine // only measure: the length in B
 	bytes                       jit.Routine // the text in A and B
 	unquote, share              jit.Routine // see emitUnquote
 	intern                      jit.Routine

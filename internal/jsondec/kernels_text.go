@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonscan"
@@ -17,6 +18,7 @@ func emitTextKernels(e *jit.Emitter, fail Label) {
 	var unused jit.Routine
 	unquote := e.Define(&k.unquote, "unquote", func() { emitUnquote(b, fail) })
 	e.Define(&k.share, "share string", func() { emitShare(b, unquote) })
+	e.Define(&k.twiceQuoted, "measure string in string", func() { emitTwiceQuoted(b, fail) })
 	e.Define(&k.intern, "intern key", func() { emitIntern(b) })
 	e.Define(&k.bytes, "parse base64", func() {
 		start := b.Temp()
@@ -254,11 +256,19 @@ func unescapeOne(b *Builder, end Operand, done, invalid Label) {
 	b.When(r, Below, Imm(0x80), func() { write(1, 6) })
 	b.When(r, Below, Imm(0x800), func() { write(2, 6) })
 	b.Sub(t, r, Imm(0xD800))
-	b.When(t, AboveEq, Imm(0x800), func() { write(3, 6) })
-	b.If(t, AboveEq, Imm(0x400), invalid)
-	jsonscan.CodeUnit(b, low, At(Cursor, 6), t, u, invalid)
+	threeBytes := b.Label()
+	b.When(t, AboveEq, Imm(0x800), func() {
+		b.Bind(threeBytes)
+		write(3, 6)
+	})
+	unpaired := b.Cold(func() {
+		b.Mov(r, Imm(utf8.RuneError))
+		b.Jump(threeBytes)
+	})
+	b.If(t, AboveEq, Imm(0x400), unpaired)
+	jsonscan.CodeUnit(b, low, At(Cursor, 6), t, u, unpaired)
 	b.Sub(low, low, Imm(0xDC00))
-	b.If(low, AboveEq, Imm(0x400), invalid)
+	b.If(low, AboveEq, Imm(0x400), unpaired)
 	b.Shl(r, r, Imm(10))
 	b.Lea(r, At(r, 0x10000-0xD800<<10).Plus(low, 1))
 	write(4, 12)
@@ -279,6 +289,27 @@ func passPlain(b *Builder, at, n Reg, ascii bool, stopped Label) {
 		b.Jump(stopped)
 	})
 	b.Add(at, at, n)
+}
+
+// The quotes of a string within a string.
+const openTwice, closeTwice = `"\"`, `\""`
+
+// emitTwiceQuoted sets B to the length of the plain ASCII between two pairs of quotes at
+// Cursor. It fails unless there is some, and a chunk could hold it.
+func emitTwiceQuoted(b *Builder, fail Label) {
+	require := func(at Reg, quotes string) {
+		b.If(At(at, 0).Sized(2), NE, Text(quotes[:2]), fail)
+		b.If(Byte(at, 2), NE, Imm(quotes[2]), fail)
+	}
+	require(Cursor, openTwice)
+	b.Add(B, Cursor, Imm(len(openTwice)))
+	passPlain(b, B, A, true, fail)
+	require(B, closeTwice)
+	b.Sub(B, B, Cursor)
+	b.Sub(B, B, Imm(len(openTwice)))
+	b.If(B, EQ, Imm(0), fail)
+	b.If(B, Above, Imm(alloc.ChunkSize/2), fail)
+	b.Succeed()
 }
 
 // emitShare is like emitUnquote, but returns a string without escapes in place.

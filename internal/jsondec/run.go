@@ -198,8 +198,11 @@ func (d *machine) serveMethod(x *exit) (uintptr, error) {
 	if err := d.check(); err != nil {
 		return 0, err
 	}
-	if n.kind == kindJSON {
-		return x.Next, d.userResult(x, n.json.On(p).UnmarshalJSON(d.forUser(text)))
+	if n.kind == kindJSON || n.kind == kindRaw {
+		if n.kind == kindJSON {
+			text = d.forUser(text)
+		}
+		return x.Next, d.userResult(x, n.json.On(p).UnmarshalJSON(text))
 	}
 	return x.Next, d.engine(x, func() error { return d.callMethod(n, p, text) })
 }

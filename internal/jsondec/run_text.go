@@ -1,6 +1,7 @@
 package jsondec
 
 import (
+	"bytes"
 	"encoding/base64"
 	"slices"
 	"unsafe"
@@ -102,19 +103,53 @@ func (d *machine) serveBytes(x *exit) (uintptr, error) {
 		return d.serveValue(x)
 	}
 	room := d.arena.Bytes(size + 1 + alloc.TextSlack)
-	d.pos++
-	for filled := 0; d.pos <= len(d.Data); {
-		done, written := d.fill(kernels.decodeBase64, room[filled:])
-		if filled += written; done {
-			*(*[]byte)(x.target()) = slices.Clip(room[:filled])
+	for _, decode := range []func(*machine, []byte) ([]byte, bool){(*machine).base64Rest, (*machine).escapedBase64Rest} {
+		d.pos = start + 1
+		if decoded, ok := decode(d, room); ok {
+			*(*[]byte)(x.target()) = decoded
 			return x.Next, nil
-		} else if written == 0 || d.Regs[ir.A] == 0 {
-			break
 		}
 	}
 	d.pos = start
 	d.Seek(start)
 	return d.serveValue(x)
+}
+
+// base64Rest decodes the rest of a string into room.
+func (d *machine) base64Rest(room []byte) (decoded []byte, ok bool) {
+	for filled := 0; d.pos <= len(d.Data); {
+		done, written := d.fill(kernels.decodeBase64, room[filled:])
+		if filled += written; done {
+			return slices.Clip(room[:filled]), true
+		} else if written == 0 || d.Regs[ir.A] == 0 {
+			break
+		}
+	}
+	return nil, false
+}
+
+// escapedBase64Rest is like base64Rest for a string with escapes. Some writers escape each
+// slash or plus sign, and some break lines.
+func (d *machine) escapedBase64Rest(room []byte) (decoded []byte, ok bool) {
+	defer d.long.Reset()
+	if !d.unquoteRest() {
+		return nil, false
+	}
+	joined := d.long.B[:0]
+	for rest := d.long.B; len(rest) > 0; {
+		n := alloc.IndexByte(rest, '\n')
+		if n < 0 {
+			n = len(rest)
+		}
+		joined, rest = alloc.Append(joined, bytes.TrimSuffix(rest[:n], []byte("\r"))), rest[min(n+1, len(rest)):]
+	}
+	input, end := d.Data, d.pos
+	d.SetInput(append(joined, '"'))
+	d.pos = 0
+	decoded, ok = d.base64Rest(room)
+	ok, d.pos = ok && d.pos == len(d.Data), end
+	d.SetInput(input)
+	return decoded, ok
 }
 
 // serveChunk replaces the text chunk, for a short text.

@@ -17,6 +17,9 @@ const shortInput = 48
 // its own kind, and otherwise reports false, having changed nothing. Many UnmarshalJSON methods
 // start with such a call.
 func storeShort(text []byte, n *node, p unsafe.Pointer, o *Options) bool {
+	for text = text[jsonwire.SkipSpace(text, 0):]; len(text) > 0 && jsonwire.IsSpace(text[len(text)-1]); {
+		text = text[:len(text)-1]
+	}
 	if len(text) == 0 || o.Flags&ShareInput != 0 {
 		return false
 	}

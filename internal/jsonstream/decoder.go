@@ -63,8 +63,10 @@ func (d *Decoder) value(v any) error {
 		size, err = jsondec.UnmarshalLeading(d.withinLimit(), v, &d.Options)
 	}
 	if size == 0 {
-		if size, d.err = d.measure(readErr); d.err != nil {
-			return d.err
+		if size = d.shortScalarEnd(start); size == 0 {
+			if size, d.err = d.measure(readErr); d.err != nil {
+				return d.err
+			}
 		}
 		err = jsondec.UnmarshalValid(d.Unread()[:size], v, &d.Options)
 	}
@@ -73,6 +75,17 @@ func (d *Decoder) value(v any) error {
 	}
 	d.took(size)
 	return err
+}
+
+// shortScalarEnd returns the end of the scalar at start if that is short, valid and surely
+// whole, and otherwise 0.
+func (d *Decoder) shortScalarEnd(start int) int {
+	const short = 256 // Go has passed so much before a machine is ready
+	text := d.Unread()[:min(start+short, len(d.Unread()))]
+	if end, valid := jsonwire.ScalarEnd(text, start); valid && end < len(text) && !d.tooLarge(end) {
+		return end
+	}
+	return 0
 }
 
 // took consumes a value.

@@ -161,9 +161,8 @@ func (d *Decoder) scalar() (any, error) {
 	if d.err != nil {
 		return nil, d.err
 	}
-	text := d.Unread()
-	if end, _ := jsonwire.ScalarEnd(text, 0); end < len(text) && !d.tooLarge(end) {
-		if v, ok := jsondec.PlainScalar(text[:end], &d.Options); ok {
+	if end := d.shortScalarEnd(0); end > 0 {
+		if v, ok := jsondec.PlainScalar(d.Unread()[:end], &d.Options); ok {
 			d.took(end)
 			return v, nil
 		}

@@ -8,6 +8,7 @@ import (
 // Pointers says which words of a value are pointers.
 type Pointers struct {
 	offsets []uintptr
+	toText  []uintptr // those of them that point to a string
 	arrays  []pointerArray
 }
 
@@ -30,6 +31,9 @@ func (p *Pointers) add(t reflect.Type, offset uintptr) {
 	switch t.Kind() {
 	case reflect.Pointer, reflect.UnsafePointer, reflect.Map, reflect.Chan, reflect.Func, reflect.String, reflect.Slice:
 		p.offsets = append(p.offsets, offset)
+		if t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.String {
+			p.toText = append(p.toText, offset)
+		}
 	case reflect.Interface:
 		p.offsets = append(p.offsets, offset+unsafe.Offsetof(Interface{}.Data))
 	case reflect.Struct:
@@ -44,11 +48,17 @@ func (p *Pointers) add(t reflect.Type, offset uintptr) {
 	}
 }
 
-// Append appends the non-nil pointers of the value at base.
+// Append appends the non-nil pointers of the value at base, and the text of each string that
+// one of them points to.
 func (p *Pointers) Append(list []unsafe.Pointer, base unsafe.Pointer) []unsafe.Pointer {
 	for _, offset := range p.offsets {
 		if q := *(*unsafe.Pointer)(unsafe.Add(base, offset)); q != nil {
 			list = append(list, q)
+		}
+	}
+	for _, offset := range p.toText {
+		if s := *(**string)(unsafe.Add(base, offset)); s != nil {
+			list = append(list, unsafe.Pointer(unsafe.StringData(*s)))
 		}
 	}
 	for _, a := range p.arrays {
