@@ -90,7 +90,7 @@ func (Config) ContentType() string { return "application/vnd.msgpack" }
 type Encoder struct{ stream pack.Encoder }
 
 // NewEncoder returns an encoder that writes to w.
-func NewEncoder(w io.Writer) *Encoder { return Config{}.NewEncoder(w) }
+func NewEncoder(w io.Writer) *Encoder { return &Encoder{pack.NewEncoder(w, defaults)} }
 
 // NewEncoder is like the package's [NewEncoder].
 func (c Config) NewEncoder(w io.Writer) *Encoder { return &Encoder{pack.NewEncoder(w, c.options())} }
@@ -103,7 +103,7 @@ func (enc *Encoder) Encode(v any) error { return enc.stream.Encode(v) }
 type Decoder struct{ stream pack.Decoder }
 
 // NewDecoder returns a decoder that reads from r.
-func NewDecoder(r io.Reader) *Decoder { return Config{}.NewDecoder(r) }
+func NewDecoder(r io.Reader) *Decoder { return &Decoder{pack.NewDecoder(r, defaults)} }
 
 // NewDecoder is like the package's [NewDecoder].
 func (c Config) NewDecoder(r io.Reader) *Decoder { return &Decoder{pack.NewDecoder(r, c.options())} }

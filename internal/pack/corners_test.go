@@ -87,6 +87,14 @@ func TestKeysUnderOtherNames(t *testing.T) {
 	for key, want := range map[string]target{"old": {First: 1}, "OLD": {}, "first": {}} {
 		requireSame(t, requireGenerated[target](t, encode(t, map[string]int{key: 1}, mp), mp), want)
 	}
+	type twice struct {
+		Old int `msgpack:"n,alias:old"` // the code guesses only the other, which has its name
+		New int `msgpack:"n"`
+	}
+	got, err := decodeBothWays(t, encode(t, map[string]int{"old": 1}, mp), func() any { return new(twice) }, mp)
+	if err != nil || *got.(*twice) != (twice{Old: 1}) {
+		t.Errorf("got %v, %v", got, err)
+	}
 	type shadowed struct {
 		Kelvin int `json:"\u212a"`
 		Plain  int `json:"K"`
@@ -120,14 +128,15 @@ func TestKeysThatAreBoolsOrFloats(t *testing.T) {
 
 func TestListsOfValuesWithMethods(t *testing.T) {
 	type lists struct {
-		Slice []netip.Addr
-		Array [3]netip.Addr
-		After string
+		Slice    []netip.Addr
+		Array    [3]netip.Addr
+		Pointers []*netip.Addr
+		After    string
 	}
 	address := netip.MustParseAddr("10.0.0.1")
 	everyWay(t, func(t *testing.T, o *Options) {
 		for _, n := range []int{20_000, 2} {
-			want := lists{slices.Repeat([]netip.Addr{address}, n), [3]netip.Addr{1: address}, "after"}
+			want := lists{slices.Repeat([]netip.Addr{address}, n), [3]netip.Addr{1: address}, []*netip.Addr{&address, nil}, "after"}
 			data := encode(t, want, o)
 			requireSame(t, decode[lists](t, data, o), want)
 			if n == 2 {
@@ -168,6 +177,20 @@ func TestLoneValues(t *testing.T) {
 	}
 }
 
+func TestTimesInMoreZonesThanTheEncoderKeeps(t *testing.T) {
+	var times []time.Time
+	for i := range 200 {
+		offset := 60*(i-100) + i%50/49 // a few are not in whole minutes
+		times = append(times, time.Unix(int64(i)<<25, int64(i%2)).In(time.FixedZone("", offset)))
+	}
+	o := &Options{Format: KSPack}
+	var want []byte
+	testkit.Portably(func() { want = encode(t, times, o) })
+	for range 3 {
+		requireSame(t, encode(t, times, o), want)
+	}
+}
+
 type ring struct {
 	Payload []byte
 	Next    any
@@ -193,6 +216,23 @@ func TestDeepValuesAndLongCycles(t *testing.T) {
 			if _, err := Append(nil, first, o); !errors.Is(err, limit.ErrTooDeep) || length <= 7 && !strings.Contains(err.Error(), "cycle") {
 				t.Errorf("%s, a cycle of %d: %v", f.name, length, err)
 			}
+		}
+	}
+}
+
+func TestAStreamForOneValueIsNotAllocated(t *testing.T) {
+	testkit.NeedGenerated(t) // which rules out -race, under which pools drop what they are given
+	for _, f := range formats {
+		var stream bytes.Buffer
+		sent, got := &byValue{7}, new(byValue)
+		allocations := testing.AllocsPerRun(100, func() {
+			enc, dec := NewEncoder(&stream, Options{Format: f}), NewDecoder(&stream, Options{Format: f})
+			if err := errors.Join(enc.Encode(sent), dec.Decode(got)); err != nil {
+				t.Fatal(err)
+			}
+		})
+		if allocations > 0 || *got != *sent {
+			t.Errorf("%s: %v, in %v allocations", f.name, *got, allocations)
 		}
 	}
 }

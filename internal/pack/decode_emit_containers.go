@@ -128,7 +128,7 @@ func (s *scanner) elements(v place, f frame, done Label) {
 	rest := func() Label {
 		return s.exit((*decoder).serveElements, readSite{place: v, slot: int(f)}, s.Here(), done)
 	}
-	if !elem.compiles { // one exit serves them all
+	if elem.alwaysExits() { // one exit serves them all
 		s.Jump(rest())
 		return
 	}

@@ -2,9 +2,9 @@ package pack
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"runtime"
-	"slices"
 	"sync"
 	"unsafe"
 
@@ -17,9 +17,6 @@ import (
 	"github.com/mach/mach/internal/plan"
 )
 
-// piece is how much output an encoder gathers before it writes to a stream.
-const piece = 16 << 10
-
 // encoder is the state of one call. Generated code sees it through ir.State.
 type encoder struct {
 	jit.Machine
@@ -29,19 +26,20 @@ type encoder struct {
 	zones            kernel.Zones
 
 	rules
-	out        alloc.Buffer
-	stream     *Encoder // if the output may leave in pieces
-	registry   *Extensions
-	sorted     bool
-	generated  bool
-	level      int // the first free frame of the nesting stack
-	depth      int
-	declined   int // counts the values left to the engine, for tests
-	landmark   visit
-	zoneMisses uint
-	pins       output.Pins
-	listings   output.Listings
-	word       unsafe.Pointer // the root's data word, where it can be addressed
+	out       alloc.Buffer
+	stream    io.Writer
+	inPieces  bool // the output may leave for the stream before its end
+	wrote     bool // to the stream
+	registry  *Extensions
+	sorted    bool
+	generated bool
+	level     int // the first free frame of the nesting stack
+	depth     int
+	declined  int // counts the values left to the engine, for tests
+	landmark  visit
+	pins      output.Pins
+	listings  output.Listings
+	word      unsafe.Pointer // the root's data word, where it can be addressed
 	// listers are for the maps whose keys only an encoder can spell.
 	listers   map[*node]*mapio.Lister
 	roots     roots
@@ -148,26 +146,4 @@ func (e *encoder) finish(err error) error {
 		return fmt.Errorf("%s: %w", e.format.name, err)
 	}
 	return nil
-}
-
-func (e *encoder) due() bool { return e.stream != nil && len(e.out.B) >= piece }
-
-// bypass hands the output so far to the stream, and then b without a copy.
-func (e *encoder) bypass(b []byte) (err error) {
-	if len(e.out.B) > 0 {
-		err = e.flush()
-	}
-	for part := range slices.Chunk(b, 4*piece) {
-		if err == nil {
-			err = e.stream.write(part)
-		}
-	}
-	return err
-}
-
-// flush hands the output so far to the stream.
-func (e *encoder) flush() error {
-	err := e.stream.write(e.out.B)
-	e.out.B = e.out.B[:0]
-	return err
 }

@@ -272,7 +272,7 @@ func (w *writer) elements(elem *node) {
 
 func (w *writer) slice(v source) {
 	elem := v.in().elem
-	if !elem.compiles { // one exit serves them all
+	if elem.alwaysExits() { // one exit serves them all
 		w.byEngine(v)
 		return
 	}

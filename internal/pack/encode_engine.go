@@ -63,7 +63,7 @@ func (e *encoder) member(name string) (k key) {
 
 // raw writes b as it is.
 func (e *encoder) raw(b []byte) error {
-	if e.stream != nil && len(b) > piece {
+	if e.inPieces && len(b) > piece {
 		return e.bypass(b)
 	}
 	e.out.Reserve(len(b) + headRoom)
@@ -334,11 +334,11 @@ func (e *encoder) lister(n *node) *mapio.Lister {
 
 // spell appends the item for a map key to b, and leaves the output as it was.
 func (e *encoder) spell(b []byte, n *node, p unsafe.Pointer) ([]byte, error) {
-	start, stream := len(e.out.B), e.stream
-	e.stream = nil
+	start, inPieces := len(e.out.B), e.inPieces
+	e.inPieces = false
 	err := e.deeper(visit{n, p, -1}, func() error { return e.value(n, p, key{}) })
 	b = append(b, e.out.B[start:]...)
-	e.out.B, e.stream = e.out.B[:start], stream
+	e.out.B, e.inPieces = e.out.B[:start], inPieces
 	return b, err
 }
 

@@ -108,13 +108,13 @@ func (e *encoder) serveValue(x writeExit) (uintptr, error) {
 	} else if x.key.inState {
 		k.named = e.keySize == 1
 	}
-	if x.kind == kindTime {
-		// To learn a zone costs more than to write the time, and there may be too many to keep.
-		if e.zoneMisses++; e.zoneMisses%4 == 1 {
-			e.zones.LearnWritten(*(*time.Time)(x.target()))
-		}
-	}
 	return x.Next, e.engine(x, func() error { return e.interpret(x.node, x.target(), k) })
+}
+
+// serveZone tells generated code the zone of a time, for its second try.
+func (e *encoder) serveZone(x writeExit) (uintptr, error) {
+	e.zones.LearnWritten(*(*time.Time)(x.target()))
+	return x.Next, nil
 }
 
 // serveHeld has the engine encode what an interface holds, and notes its unit for the next time.

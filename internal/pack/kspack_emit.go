@@ -149,6 +149,7 @@ func ksTimeMember(name string, width byte) string {
 	return string(ksAppendHeader(nil, ksInt|width, key{name, true}, 0))
 }
 
+// putTime asks Go once for a zone that it does not know. m is based on Base.
 func (s kspack) putTime(w *writer, m Mem, k keyCode, decline Label) {
 	offsetAt, startAt, done := jit.ScratchAt(0), jit.ScratchAt(8), w.Label()
 	seconds, nanos := A, B
@@ -160,7 +161,14 @@ func (s kspack) putTime(w *writer, m Mem, k keyCode, decline Label) {
 		s.putNil(w, classMap, k)
 		w.Jump(done)
 	}))
-	kernel.ZoneOffset(w.Builder, t, m, seconds, zonesAt, decline)
+	known := w.Label()
+	again := w.Cold(func() {
+		kernel.ZoneOffset(w.Builder, t, m, seconds, zonesAt, decline)
+		w.Jump(known)
+	})
+	learn := w.exit((*encoder).serveZone, writeSite{source: source{offset: uintptr(m.Disp)}}, again, again)
+	kernel.ZoneOffset(w.Builder, t, m, seconds, zonesAt, learn)
+	w.Bind(known)
 	w.Store(offsetAt, t)
 	w.Sub(t, Cursor, originAt)
 	w.Store(startAt, t)

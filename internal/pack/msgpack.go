@@ -162,28 +162,28 @@ func bigEndian(b []byte) (v uint64) {
 }
 
 func (msgpack) parse(data []byte, it *item) error {
-	if it.head = mpHeads[data[it.start]]; it.class == classInvalid {
+	h, next := mpHeads[data[it.start]], it.start+1
+	if h.class == classInvalid {
 		return it.unknownCode(data)
 	}
-	numberEnd := it.start + 1 + int(it.width)
-	if it.next = numberEnd; it.class == classExtension {
-		it.next++
-	}
-	if it.next > len(data) {
-		return cutShort(data)
-	}
-	if it.width > 0 {
-		if it.bits = bigEndian(data[it.start+1 : numberEnd]); it.class == classInt {
-			it.bits = signExtend(it.bits, it.width)
+	if h.width > 0 {
+		if next += int(h.width); next > len(data) {
+			return cutShort(data)
+		} else if h.bits = bigEndian(data[it.start+1 : next]); h.class == classInt {
+			h.bits = signExtend(h.bits, h.width)
 		}
 	}
-	if classString <= it.class && it.class <= classExtension {
-		if it.bits > uint64(len(data)-it.next) {
+	if classString <= h.class && h.class <= classExtension {
+		if h.class == classExtension {
+			next++
+		}
+		if next > len(data) || h.bits > uint64(len(data)-next) {
 			return cutShort(data)
 		}
-		it.extension = int8(data[it.next-1])
-		it.from, it.next = it.next, it.next+int(it.bits)
+		h.extension, it.from = int8(data[next-1]), next
+		next += int(h.bits)
 	}
+	it.head, it.next = h, next
 	return nil
 }
 

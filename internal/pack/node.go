@@ -241,7 +241,12 @@ func (n *node) encodesByPointer() bool {
 }
 
 // composite reports whether n has a unit of its own.
-func (n *node) composite() bool { return n.compiles && n.kind >= kindAny }
+func (n *node) composite() bool { return n.kind >= kindAny && !n.alwaysExits() }
+
+// alwaysExits reports whether generated code would hand every value but nil to the engine.
+func (n *node) alwaysExits() bool {
+	return !n.compiles || n.kind == kindPointer && !n.in().elem.compiles
+}
 
 // indirect reports whether a pointer to n can lead to itself through no container.
 func (n *node) indirect() bool {

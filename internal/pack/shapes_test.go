@@ -1,7 +1,6 @@
 package pack
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -153,11 +152,7 @@ func TestTimesWithZonesAndOmission(t *testing.T) {
 					if err != nil || !got.(*record).When.Equal(v.When) {
 						t.Fatalf("%s: %v came back as %v, %v", f.name, v, got, err)
 					}
-					for i := range data {
-						damaged := bytes.Clone(data)
-						damaged[i]--
-						_, _ = decodeBothWays(t, damaged, func() any { return new(record) }, o)
-					}
+					damage(t, data, func() any { return new(record) }, o)
 				}
 			}
 		}

@@ -5,16 +5,17 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/mach/mach/internal/limit"
 	"github.com/mach/mach/internal/stream"
 )
 
-// Encoder writes values to a stream.
+// Encoder writes values to a stream. Neither it nor a [Decoder] lets its own address
+// escape, so one that is made for a single value needs no allocation.
 type Encoder struct {
 	w       io.Writer
 	options Options
-	midway  bool  // part of a value has been written
 	err     error // ends the stream
 }
 
@@ -23,33 +24,58 @@ func NewEncoder(w io.Writer, o Options) Encoder { return Encoder{w: w, options: 
 
 // Encode writes the item for v.
 func (s *Encoder) Encode(v any) error {
-	if s.midway && s.err == nil {
-		s.err = fmt.Errorf("%s: a panic left the previous value unfinished", s.options.Format.name)
-	}
 	if s.err != nil {
 		return s.err
 	}
-	e := encoders.Get().(*encoder)
-	if !s.options.Format.sized {
-		e.stream = s
-	}
+	e, returned := encoders.Get().(*encoder), false
+	defer func() {
+		if !returned && e.wrote {
+			s.err = fmt.Errorf("%s: a panic left the previous value unfinished", s.options.Format.name)
+		}
+	}()
+	e.stream, e.inPieces = s.w, !s.options.Format.sized
 	err := e.encode(v, &s.options)
-	if err == nil && len(e.out.B) > 0 {
-		err = s.write(e.out.B)
+	if err == nil {
+		err = e.flush()
 	}
-	e.stream = nil
-	e.out.Reset()
-	encoders.Put(e)
-	if err != nil && s.midway {
+	if err != nil && e.wrote {
 		s.err = err
 	}
-	s.midway = false
+	e.stream, e.inPieces, e.wrote, returned = nil, false, false, true
+	e.out.Reset()
+	encoders.Put(e)
 	return err
 }
 
-func (s *Encoder) write(b []byte) error {
-	s.midway = true
-	n, err := s.w.Write(b)
+// piece is how much output an encoder gathers before it writes to a stream.
+const piece = 16 << 10
+
+func (e *encoder) due() bool { return e.inPieces && len(e.out.B) >= piece }
+
+// flush hands the output so far to the stream.
+func (e *encoder) flush() error {
+	err := e.write(e.out.B)
+	e.out.B = e.out.B[:0]
+	return err
+}
+
+// bypass hands the output so far to the stream, and then b without a copy.
+func (e *encoder) bypass(b []byte) error {
+	err := e.flush()
+	for part := range slices.Chunk(b, 4*piece) {
+		if err == nil {
+			err = e.write(part)
+		}
+	}
+	return err
+}
+
+func (e *encoder) write(b []byte) error {
+	if len(b) == 0 {
+		return nil
+	}
+	e.wrote = true
+	n, err := e.stream.Write(b)
 	if err == nil && n < len(b) {
 		return io.ErrShortWrite
 	}
