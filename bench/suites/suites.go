@@ -54,7 +54,7 @@ func All(dir cases.Testdata) []harness.Suite {
 		gobSuite(dir),
 		protobufSuite(dir),
 		protobufCornersSuite(dir),
-	}, wildSuites(), astSuites(dir), binarySuites(dir))
+	}, wildSuites(), astSuites(dir), binarySuites(dir), binaryCornerSuites())
 }
 
 func suite(name, about string, lists ...[]harness.Case) harness.Suite {
