@@ -147,6 +147,9 @@ func TestListsOfValuesWithMethods(t *testing.T) {
 }
 
 func TestLoneValues(t *testing.T) {
+	type interned struct {
+		Name string `msgpack:",intern"` // which is refused
+	}
 	values := []any{
 		nil, true, false, 0, -1, int8(-5), 1 << 20, int64(math.MinInt64), uint8(7), uint64(1 << 63), float32(1.5), 3.0, 0.1,
 		"", "text", strings.Repeat("x", maxLone), []byte{1}, []int{}, map[string]int{}, map[string]int{"k": 1}, time.Unix(5, 0),
@@ -155,7 +158,7 @@ func TestLoneValues(t *testing.T) {
 		func() any { return new(any) }, func() any { return new(any(new(1))) }, func() any { return new(any("old")) },
 		func() any { return new("old") }, func() any { return new(true) }, func() any { return new(9) },
 		func() any { return new(int64(9)) }, func() any { return new(9.5) }, func() any { return new(map[string]int) },
-		func() any { return &map[string]int{"old": 1} }, func() any { return new(byValue) },
+		func() any { return &map[string]int{"old": 1} }, func() any { return &byValue{1} }, func() any { return new(interned) },
 		func() any { return (*any)(nil) }, func() any { return (*int)(nil) }, func() any { return (*map[string]int)(nil) }, func() any { return nil },
 	}
 	for _, f := range formats {

@@ -38,7 +38,7 @@ var decoders = sync.Pool{New: func() any { return new(decoder) }}
 func Unmarshal(data []byte, v any, o *Options) error {
 	if o.MaxSize > 0 && len(data) > o.MaxSize {
 		return limit.SizeError(o.Format.name, o.MaxSize)
-	} else if len(data) <= maxLone && decodeLone(data, v, o) {
+	} else if mayBeLone(data, v, o.Format) && decodeLone(data, v, o) {
 		return nil
 	}
 	d, finished := decoders.Get().(*decoder), false

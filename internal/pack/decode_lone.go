@@ -7,21 +7,31 @@ import (
 )
 
 // maxLone is the longest input that decodeLone is tried on.
-const maxLone = 64
+const maxLone = 32
+
+// mayBeLone is a quick test for decodeLone, which the compiler inlines.
+func mayBeLone(data []byte, v any, f *Format) bool {
+	if len(data) > maxLone {
+		return false
+	}
+	switch v.(type) {
+	case *any, *string, *bool, *int, *int64, *float64:
+		return len(data) > 0
+	}
+	return len(data) == len(f.emptyMap)
+}
 
 // decodeLone stores a value that is one scalar or string of a basic type, or an empty map, which
 // costs less than to fetch a decoder. Like generated code, it agrees with the engine or declines.
+// data is not empty.
 func decodeLone(data []byte, v any, o *Options) (done bool) {
-	switch v.(type) {
-	case *any, *string, *bool, *int, *int64, *float64:
-	default:
-		return string(data) == o.Format.emptyMap && jit.Enabled() && makeEmptyMap(v, o)
-	}
 	if o.Extensions != nil || !jit.Enabled() { // an extension may have taken the type
 		return false
+	} else if string(data) == o.Format.emptyMap {
+		return decodeEmptyMap(v, o)
 	}
 	var it item
-	if len(data) == 0 || o.Format.parse(data, &it) != nil || it.next != len(data) {
+	if o.Format.parse(data, &it) != nil || it.next != len(data) {
 		return false
 	}
 	isInt := it.class == classInt || it.class == classUint && o.Format.lenient && it.bits <= math.MaxInt64
@@ -57,10 +67,11 @@ func set[T any](p *T, v T) (done bool) {
 	return p != nil
 }
 
-func makeEmptyMap(v any, o *Options) (done bool) {
+func decodeEmptyMap(v any, o *Options) (done bool) {
 	n, p := targetOf(v, o)
-	if done = n != nil && n.kind == kindMap; done {
+	if n != nil && n.kind == kindMap {
 		n.in().filler.Fill(p, nil, 0)
+		return true
 	}
-	return done
+	return n != nil && n.kind == kindStruct && n.in().refusal == ""
 }
