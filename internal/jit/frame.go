@@ -15,6 +15,7 @@ const FrameSlots = 22
 type Frame struct {
 	caller uintptr // the *Site that called this unit
 	Depth  uintptr // the format's measure of nesting at the unit's start
+	Memo   uintptr // for Go's use; zero at the unit's start
 	Slots  [FrameSlots]uintptr
 }
 
@@ -87,7 +88,7 @@ func (m *Machine) Begin(level int, base unsafe.Pointer, depth uintptr) {
 	m.SetLevel(level)
 	m.Regs[ir.Base] = uintptr(base)
 	f := &m.frames[level]
-	f.caller, f.Depth = uintptr(unsafe.Pointer(&fromGo)), depth
+	f.caller, f.Depth, f.Memo = uintptr(unsafe.Pointer(&fromGo)), depth, 0
 }
 
 // Trim gives up a stack that one deep value made too large to keep with the machine.

@@ -127,6 +127,7 @@ func (e *Emitter) CallUnit(u *Unit, offset uintptr, depth ir.Imm, site *Site, no
 	e.Add(ir.Frame, ir.Frame, ir.Imm(frameSize))
 	e.Add(t, t, depth)
 	e.Store(FrameDepth, t)
+	e.Store(ir.At(ir.Frame, unsafe.Offsetof(Frame{}.Memo)), ir.Imm(0))
 	e.Store(frameCaller, ir.Addr(site))
 	if offset != 0 {
 		e.Add(ir.Base, ir.Base, ir.Imm(offset))

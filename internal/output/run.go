@@ -64,8 +64,11 @@ func (p *Pins) Add(m *jit.Machine, s *Site, level int, base uintptr) (mark int) 
 
 func (p *Pins) addOuter(m *jit.Machine, s *Site, level int) {
 	frame := m.Frame(level)
-	if caller := frame.Caller(); caller != nil {
+	if frame.Memo != 0 { // the callers have been waiting since they were pinned
+		p.open = int(frame.Memo)
+	} else if caller := frame.Caller(); caller != nil {
 		p.addOuter(m, (*Site)(caller), level-1) // a jit.Site is the first field of a Site
+		frame.Memo = uintptr(p.open)
 	}
 	for _, slot := range s.bases {
 		p.add(frame.Slots[slot])
