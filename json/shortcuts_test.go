@@ -3,6 +3,7 @@ package json_test
 import (
 	std "encoding/json"
 	"fmt"
+	"net"
 	"reflect"
 	"slices"
 	"strings"
@@ -185,11 +186,35 @@ func TestShortcutsAgree(t *testing.T) {
 				checkMarshal(t, []string{strings.Repeat(line+"\n", 9), "<" + line + line + "\xff" + line, "é" + line + `"` + line + line + "\u2028" + line})
 			}
 		}},
+		{"quoted numbers", func(t *testing.T) {
+			checkUnmarshalPlaced[std.Number](t, `"-1.5e3"`, `""`, `"1x"`, `"01"`, `" 1"`, `"1`, `"`+strings.Repeat("1", 40)+`"`, `x1"`)
+		}},
+		{"nulls", func(t *testing.T) {
+			checkUnmarshalPlaced[random.TextByte](t, `null`, ` null`, `nul`)
+			checkUnmarshalPlaced[random.Shape](t, `null`, ` null`, `nul`, `{}`)
+			checkUnmarshal(t, holding(func() []random.Shape { return []random.Shape{&random.Square{A: 1}, random.Circle{}} }), `[null,null]`)
+			checkUnmarshal(t, holding(func() []net.IP { return []net.IP{{1, 2, 3, 4}} }), `[null]`)
+		}},
+		{"elements of no size", func(t *testing.T) {
+			checkUnmarshalPlaced[[]struct{}](t, `[]`, `[{},{"a":1},null]`, `[{},1]`, `[{},`, `[`+strings.Repeat("{},", 9000)+`{}]`)
+			checkUnmarshal(t, holding(func() [][0]int { return make([][0]int, 3) }), `[[],[1]]`, `[[],[1],]`)
+			checkMarshalPlaced(t, make([]struct{}, 1), make([]struct{}, 40000))
+			checkMarshalPlaced(t, make([][0]int, 3))
+		}},
+		{"roots behind pointers", func(t *testing.T) {
+			for _, fresh := range []target{
+				holding(func() any { return new(usedValue()) }), holding(func() *reusable { return new(usedValue()) }),
+				holding(func() any { return new(random.TextByte) }), holding(func() any { return new(new(any(new(1)))) }),
+				holding(func() map[string]int { return map[string]int{"Count": 1, "old": 2} }),
+			} {
+				checkUnmarshal(t, fresh, `{"Count":2}`, `{"Count":2} `, `{"Count":2}x`, `{"Count":2,}`, `{"Count":[]}`, ` null`, `7`)
+			}
+		}},
 		{"long arrays", func(t *testing.T) {
-			checkUnmarshalPlaced[[1]int](t, `[1,2]`, `[1 , [2] , {"a":3} ]`, `[1,]`, `[1,2 3]`, `[1,2`, `[1`+strings.Repeat(",0", 50000)+`]`)
+			checkUnmarshalPlaced[[1]int](t, `[1,2]`, `[1 , [2] , {"a":3} ]`, `[]`, `[[],[]]`, `[1,]`, `[1,2 3]`, `[1,2`, `[1`+strings.Repeat(",0", 50000)+`]`)
 		}},
 		{"short arrays", func(t *testing.T) {
-			checkUnmarshal(t, holding(func() [][3]string { return [][3]string{{"a", "b", "c"}, {"d", "e", "f"}} }), `[["x"],["y" ]]`, `[["x"],["y"}]`)
+			checkUnmarshal(t, holding(func() [][3]string { return [][3]string{{"a", "b", "c"}, {"d", "e", "f"}} }), `[["x"],["y" ]]`, `[["x"],["y"}]`, `[[],[]]`, `[[],[],]`)
 			checkUnmarshal(t, holding(func() [3][3]int16 { return [3][3]int16{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}} }), `[[1],[2,3]]`, `[[1],[2],]`)
 		}},
 		{"embedded pointers", func(t *testing.T) {
@@ -231,6 +256,11 @@ func TestShortcutsAreTaken(t *testing.T) {
 		{repeated(`"\ud83d"`), new([]string)},
 		{repeated(`{"V":"\"text\""}`), new([]quoted[string])},
 		{repeated(`{}`), new([]map[int]int)},
+		{repeated(`{}`), new([]struct{})},
+		{repeated(`[]`), new([][2]int)},
+		{repeated(`"1.5"`), new([]std.Number)},
+		{repeated(`null`), new([]random.Shape)},
+		{repeated(`null`), new([]random.TextByte)},
 		{repeated(`{"Text":"new","Count":2,"List":[4],"Held":7,"Map":{}}`), new(slices.Repeat([]reusable{usedValue()}, 200))},
 		{repeated(`{"V":"text"}`), new([]struct{ V string })},
 		{zoned, new([]time.Time)},

@@ -126,6 +126,8 @@ func (a *Arena) allocate(c *Class, n int) (p unsafe.Pointer, capacity int) {
 func (c *Class) one() unsafe.Pointer {
 	if c.Use == Objects {
 		return c.New()
+	} else if c.native.newMap != nil {
+		return c.native.newMap()
 	}
 	return reflect.MakeMap(c.Type.Type).UnsafePointer() // a map is one pointer
 }
@@ -136,10 +138,11 @@ func makeSlice[T any](n int) unsafe.Pointer { return unsafe.Pointer(unsafe.Slice
 type native struct {
 	allocate func(n int) unsafe.Pointer
 	clear    func(p unsafe.Pointer, n int)
+	newMap   func() unsafe.Pointer
 }
 
 func nativeFor[T any]() native {
-	return native{makeSlice[T], func(p unsafe.Pointer, n int) { clear(unsafe.Slice((*T)(p), n)) }}
+	return native{makeSlice[T], func(p unsafe.Pointer, n int) { clear(unsafe.Slice((*T)(p), n)) }, nil}
 }
 
 // nativeOf covers the types that decoding into an any takes.
@@ -157,6 +160,8 @@ func nativeOf(t reflect.Type) native {
 		return nativeFor[[]any]()
 	case reflect.TypeFor[member]():
 		return nativeFor[member]()
+	case reflect.TypeFor[map[string]any]():
+		return native{newMap: func() unsafe.Pointer { return reflect.ValueOf(map[string]any{}).UnsafePointer() }}
 	}
 	return native{}
 }

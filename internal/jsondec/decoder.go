@@ -113,7 +113,9 @@ func (d *machine) decode(data []byte, v any, pointer *node, p unsafe.Pointer, o 
 	d.keys.begin()
 	d.generated = jit.Enabled()
 	d.pos = jsonwire.SkipSpace(data, 0)
-	d.root = pointer
+	if d.root = pointer; p != nil && d.pos < len(data) && data[d.pos] != 'n' {
+		pointer, p = pointer.innermost(p)
+	}
 
 	switch {
 	case p == nil:
@@ -125,7 +127,7 @@ func (d *machine) decode(data []byte, v any, pointer *node, p unsafe.Pointer, o 
 	default:
 		d.generated = d.generated && kernelsReady()
 		if err = d.check(); err == nil {
-			err = d.value(pointer.in().elem, p, pointer)
+			err = d.value(pointer.in().elem, p, d.root)
 		}
 	}
 

@@ -221,10 +221,7 @@ func (e *emitter) body(v place) {
 		e.storeText(v.word(0))
 		e.Bind(c.done)
 	case k == kindNumber:
-		c := e.begin(v.site(), nil)
-		e.numberText(c.start, c.odd)
-		e.storeText(v.word(0))
-		e.Bind(c.done)
+		e.number(v)
 	case k == kindTime && kernel.TimeLayoutKnown():
 		c := e.begin(v.site(), nil)
 		e.Lea(A, v.word(0))
@@ -238,11 +235,13 @@ func (e *emitter) body(v place) {
 		e.pointer(v)
 	case k == kindAny:
 		e.anyValue(v)
+	case k == kindInterface:
+		e.nilOrByEngine(v)
 	case k == kindStruct:
 		e.object(v)
 	case v.isBytes():
 		e.bytes(v)
-	case k == kindSlice && v.Elem().Size() > 0:
+	case k == kindSlice && (v.Elem().Size() > 0 || !v.in().elem.exposed()):
 		e.slice(v)
 	case k == kindArray && v.Bytes > 0:
 		e.array(v)
@@ -258,6 +257,24 @@ func (e *emitter) byEngine(s site) {
 	start, done := e.Here(), e.Label()
 	e.leave((*machine).serveValue, s, start, done)
 	e.Bind(done)
+}
+
+// nilOrByEngine passes a null for an interface that is nil, and leaves all else to Go.
+func (e *emitter) nilOrByEngine(v place) {
+	done := e.Label()
+	e.When(v.word(0), EQ, Imm(0), func() { e.passNull(done) })
+	e.byEngine(v.site())
+	e.Bind(done)
+}
+
+// passNull consumes a null and goes to done, or else runs on.
+func (e *emitter) passNull(done Label) {
+	e.When(Cursor, Below, Limit, func() {
+		e.When(At(Cursor, 0).Sized(4), EQ, Text("null"), func() {
+			e.Add(Cursor, Cursor, Imm(4))
+			e.Jump(done)
+		})
+	})
 }
 
 func (e *emitter) pointer(v place) {

@@ -8,8 +8,11 @@ import (
 	"github.com/mach/mach/internal/plan"
 )
 
-// bools is what an any that holds a bool points to.
-var bools = [2]bool{false, true}
+// These are what an any points to if it holds a bool or an empty list.
+var (
+	bools     = [2]bool{false, true}
+	emptyList = []any{}
+)
 
 // anyValue emits an any that may already hold something.
 func (e *emitter) anyValue(v place) {
@@ -27,12 +30,7 @@ func (e *emitter) anyValue(v place) {
 		e.anyScalarOr(v, e.anyContainer)
 	} else {
 		// Most such fields are null, so the rest is left to the unit for any.
-		e.When(Cursor, Below, Limit, func() {
-			e.When(At(Cursor, 0).Sized(4), EQ, Text("null"), func() {
-				e.Add(Cursor, Cursor, Imm(4))
-				e.Jump(done)
-			})
-		})
+		e.passNull(done)
 		e.Bind(fresh)
 		e.call(v)
 	}
@@ -125,6 +123,11 @@ func (e *emitter) anyContainer(v place, done Label) {
 	e.When(Byte(Cursor, 0), EQ, Imm('{'), func() {
 		e.setAny(v, objectType, Imm(0))
 		e.members(placeOf(v.plain(objectType), v.offset+8), done)
+	})
+	e.When(Byte(Cursor, 1), EQ, Imm(']'), func() {
+		e.Add(Cursor, Cursor, Imm(len("[]")))
+		e.setAny(v, listType, Addr(&emptyList))
+		e.Jump(done)
 	})
 	list := v.plain(listType)
 	e.allocate(A, list.Type, alloc.Slab, e.Here())

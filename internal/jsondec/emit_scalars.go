@@ -1,6 +1,8 @@
 package jsondec
 
 import (
+	"reflect"
+
 	"github.com/mach/mach/internal/alloc"
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsondialect"
@@ -93,6 +95,26 @@ func (e *emitter) numberText(retry, decline Label) {
 	e.Add(Cursor, Cursor, B)
 }
 
+// number fills a Number, from a number or a string that holds one.
+func (e *emitter) number(v place) {
+	c := e.begin(v.site(), nil)
+	e.numberText(c.start, e.Cold(func() {
+		e.Try(kernels.quotedNumber.Addr(), c.odd)
+		e.enclosedText(v, len(`"`), c)
+		e.Jump(c.done)
+	}))
+	e.storeText(v.word(0))
+	e.Bind(c.done)
+}
+
+// enclosedText stores in the string v the B bytes that have a margin of quotes at Cursor
+// and after them.
+func (e *emitter) enclosedText(v place, margin int, c valueCode) {
+	e.copyText(At(Cursor, margin), e.exit((*machine).serveChunk, site{}, c.start, c.start))
+	e.Lea(Cursor, At(Cursor, 2*margin).Plus(B, 1))
+	e.storeText(v.word(0))
+}
+
 // copyText copies the B bytes at from to the chunk and sets A to them, or goes to full.
 func (e *emitter) copyText(from Mem, full Label) {
 	defer e.Scope()()
@@ -146,6 +168,9 @@ func (e *emitter) textMethod(v place) {
 	e.lookAtLimit(start)
 	e.text(v.flags|ShareInput, e.Cold(func() {
 		e.If(Byte(Cursor, 0), BelowEq, Imm(' '), e.spaceOr(start))
+		if k := v.Kind(); k != reflect.Map && k != reflect.Slice {
+			e.passNull(done)
+		}
 		e.Jump(e.exit((*machine).serveValue, v.site(), start, done))
 	}))
 	e.leave((*machine).serveText, v.site(), done, done)

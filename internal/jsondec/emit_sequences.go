@@ -1,6 +1,8 @@
 package jsondec
 
 import (
+	"reflect"
+
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
@@ -71,7 +73,11 @@ func (e *emitter) elements(v place, done Label, fresh bool, element func(place))
 		e.Jump(done)
 	}))
 
-	r := e.beginRun(v, elem.Type, alloc.Slab)
+	item := elem.Type
+	if item.Bytes == 0 { // such elements are counted by giving each a byte
+		item, fresh = plan.TypeOf(reflect.TypeFor[byte]()), true
+	}
+	r := e.beginRun(v, item, alloc.Slab)
 	defer r.end()
 	next := e.Label()
 	if !fresh {
@@ -96,12 +102,12 @@ func (e *emitter) elements(v place, done Label, fresh bool, element func(place))
 	r.needRoom()
 	e.indentation()
 	element(placeOf(elem, 0))
-	e.Add(Base, Base, Imm(elem.Bytes))
+	e.Add(Base, Base, Imm(item.Bytes))
 	e.nextItem(']', next)
 
 	length := func() {
 		e.Sub(B, Base, r.slot(slotStart))
-		alloc.Count(e.Builder, B, elem.Bytes)
+		alloc.Count(e.Builder, B, item.Bytes)
 		e.Mov(Base, r.slot(slotBase))
 	}
 	e.If(r.slot(slotHome), NE, Imm(inSlab), e.Cold(func() {
@@ -126,8 +132,13 @@ func (e *emitter) array(v place) {
 	e.within(func() {
 		// Cursor stays at each bracket or comma until it is clear that an element follows.
 		rest := e.exit((*machine).serveArrayRest, v.site(), c.done, c.done)
-		start := e.Here()
-		e.If(Byte(Cursor, 1), EQ, Imm(']'), rest)
+		start, closed := e.Here(), e.Label()
+		short := e.zeroRest(v, closed, rest)
+		e.If(Byte(Cursor, 1), EQ, Imm(']'), e.Cold(func() {
+			e.If(Byte(Cursor, 0), NE, Imm('['), rest)
+			e.Add(Cursor, Cursor, Imm(1))
+			e.Jump(short)
+		}))
 		e.Rarely(Byte(Cursor, 1), BelowEq, Imm(' '), func() {
 			jsonscan.CountSpace(e.Builder, A, At(Cursor, 1))
 			e.If(Byte(Cursor, 1).Plus(A, 1), EQ, Imm(']'), rest)
@@ -138,11 +149,11 @@ func (e *emitter) array(v place) {
 		e.value(placeOf(elem, 0))
 		e.Add(Base, Base, Imm(elem.Bytes))
 
-		after, closed := e.Here(), e.Label()
+		after := e.Here()
 		e.If(Byte(Cursor, 0), BelowEq, Imm(' '), e.spaceOr(after))
 		e.Sub(A, Base, jit.Slot(e.scope.slot))
 		e.When(A, NE, Imm(v.offset+v.Bytes), func() {
-			e.If(Byte(Cursor, 0), NE, Imm(','), e.zeroRest(v, closed, rest))
+			e.If(Byte(Cursor, 0), NE, Imm(','), short)
 			e.If(Cursor, Below, Limit, start)
 			e.Jump(e.exit((*machine).serveSeek, site{}, after, after))
 		})

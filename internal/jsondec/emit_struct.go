@@ -247,9 +247,7 @@ func (e *emitter) fieldValue(f *field, offset uintptr) {
 	case v.kind == kindString:
 		c := e.begin(s, nil)
 		e.Try(kernels.twiceQuoted.Addr(), c.odd)
-		e.copyText(At(Cursor, len(openTwice)), e.exit((*machine).serveChunk, site{}, c.start, c.start))
-		e.Lea(Cursor, At(Cursor, len(openTwice+closeTwice)).Plus(B, 1))
-		e.storeText(v.word(0))
+		e.enclosedText(v, len(openTwice), c)
 		e.Bind(c.done)
 	case inner.kind < kindBool || inner.kind > kindFloat:
 		e.byEngine(s)

@@ -56,6 +56,20 @@ func (d *machine) follow(n *node, p unsafe.Pointer, null bool) (*node, unsafe.Po
 	return n, p
 }
 
+// innermost passes over a pointer whose target p only has or holds another that is not nil.
+// That writes nothing, so the inner target can be the root, which is decoded unchecked.
+func (pointer *node) innermost(p unsafe.Pointer) (*node, unsafe.Pointer) {
+	switch n := pointer.in().elem; {
+	case n.kind == kindPointer && *pointerAt(p) != nil:
+		return n, *pointerAt(p)
+	case n.kind == kindAny:
+		if held, target := n.heldPointer(p); target != nil {
+			return held, target
+		}
+	}
+	return pointer, p
+}
+
 // holdsPointer reports whether following stopped at an any because of a cycle.
 func (n *node) holdsPointer(p unsafe.Pointer) bool {
 	if n.kind != kindAny {

@@ -14,15 +14,15 @@ import (
 // kernels are the routines that all units share. Each is entered with Try, and
 // those for a value fail with Cursor unchanged unless they say otherwise.
 var kernels struct {
-	int, uint, float32, float64 jit.Routine // the value in A
-	time                        jit.Routine // into the time.Time at A
-	number, twiceQuoted         jit.Routine // only measure: the length in B
-	bytes                       jit.Routine // the text in A and B
-	unquote, share              jit.Routine // see emitUnquote
-	intern                      jit.Routine
-	skip                        jit.Routine // B is the depth within the unit
-	unusual                     jit.Routine
-	firstKey, nextKey, findKey  jit.Routine
+	int, uint, float32, float64       jit.Routine // the value in A
+	time                              jit.Routine // into the time.Time at A
+	number, quotedNumber, twiceQuoted jit.Routine // only measure: the length in B
+	bytes                             jit.Routine // the text in A and B
+	unquote, share                    jit.Routine // see emitUnquote
+	intern                            jit.Routine
+	skip                              jit.Routine // B is the depth within the unit
+	unusual                           jit.Routine
+	firstKey, nextKey, findKey        jit.Routine
 
 	passASCII, unquoteRest, decodeBase64 jit.Routine // thunks
 }
@@ -57,6 +57,12 @@ func emitKernels(e *jit.Emitter) {
 	e.Define(&k.float32, "parse float32", func() { kernel.ParseFloat(b, 4) })
 	scalar(&k.time, "parse time", func() { kernel.ParseTime(b, '"', stateAt(unsafe.Offsetof(decoder{}.zones)), fail) })
 	scalar(&k.number, "measure number", func() { jsonscan.NumberLength(b, B, Cursor, b.Temp(), b.Temp(), fail) })
+	scalar(&k.quotedNumber, "measure quoted number", func() {
+		b.If(Byte(Cursor, 0), NE, Imm('"'), fail)
+		b.Add(A, Cursor, Imm(1))
+		jsonscan.NumberLength(b, B, A, b.Temp(), b.Temp(), fail)
+		b.If(Byte(A, 0).Plus(B, 1), NE, Imm('"'), fail)
+	})
 	e.Define(&k.skip, "skip value", func() {
 		b.Add(A, B, jit.FrameDepth)
 		b.Mov(B, depthLimitAt)

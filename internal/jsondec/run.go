@@ -30,7 +30,7 @@ func (d *machine) runRoot(pointer *node, p unsafe.Pointer) error {
 	if n.Pointers != nil && d.arena.ExpectsText() && n.flags&ShareInput == 0 {
 		d.arena.NewChunk(0)
 	}
-	err := d.run(n, p, pointer)
+	err := d.run(n, p, d.root)
 	if err == nil && (d.pos > len(d.Data) || d.extent == whole && jsonwire.SkipSpace(d.Data, d.pos) < len(d.Data)) {
 		err = errRejected
 	}

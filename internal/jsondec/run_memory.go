@@ -83,7 +83,7 @@ func (d *machine) widen(n *node, s *plan.Slice, count int) alloc.Run {
 // serveClose stores a finished run in its slice or map.
 func (d *machine) serveClose(x *exit) (uintptr, error) {
 	sc, o := x.scope, d.innermost(x)
-	if sc.node.kind == kindMap && *pointerAt(o.container(sc)) != nil {
+	if sc.node.kind == kindMap && *pointerAt(o.container(sc)) != nil && !d.readAll(x) {
 		if err := d.check(); err != nil {
 			return 0, err
 		}
@@ -96,6 +96,13 @@ func (d *machine) serveClose(x *exit) (uintptr, error) {
 		return x.Next, d.check()
 	}
 	return x.Next, nil
+}
+
+// readAll reports whether the run that has just ended is the root, and the code that read it
+// has left nothing to check.
+func (d *machine) readAll(x *exit) bool {
+	return x.level == 0 && x.scope.parent == nil && d.Flags&RejectDuplicates == 0 &&
+		(d.extent != whole || jsonwire.SkipSpace(d.Data, d.pos) == len(d.Data))
 }
 
 // closeRun stores the items of a run, of which the last open ones (0 or 1) are

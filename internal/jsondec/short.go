@@ -24,6 +24,12 @@ func storeShort(text []byte, n *node, p unsafe.Pointer, o *Options) bool {
 		return false
 	}
 	// p is the address of an n, which makes its conversions safe.
+	if string(text) == "null" && n.kind != kindAny {
+		if n.kind == kindPointer || n.kind == kindSlice || n.kind == kindMap {
+			n.ValueAt(p).SetZero()
+		}
+		return kindBool <= n.kind && n.kind <= kindStruct && n.kind != kindInterface
+	}
 	switch n.kind {
 	case kindBool:
 		if string(text) != "true" && string(text) != "false" {

@@ -25,7 +25,7 @@ func (n *node) compiles() bool {
 	case kindTime:
 		return kernel.TimeLayoutKnown()
 	case kindSlice, kindArray:
-		return n.Elem().Size() > 0 && n.Elem().Size() <= maxOffset && n.Bytes > 0 && n.Bytes <= maxOffset
+		return n.Elem().Size() <= maxOffset && n.Bytes > 0 && n.Bytes <= maxOffset
 	}
 	return n.Bytes <= maxOffset
 }

@@ -23,9 +23,17 @@ func (e *emitter) items(brackets string, item func(), step func(more Label)) {
 	e.Store(Byte(Cursor, -1), Imm(brackets[1]))
 }
 
-// elements writes the values from Base up to the address in the slot end.
+// elements writes the values from Base up to the address in the slot end. For values of no
+// size, the slot has their count.
 func (e *emitter) elements(elem *node, end int) {
 	e.items("[]", func() { e.item(place{elem, 0}) }, func(more Label) {
+		if elem.Bytes == 0 {
+			e.Mov(A, jit.Slot(end))
+			e.Sub(A, A, Imm(1))
+			e.Store(jit.Slot(end), A)
+			e.If(A, NE, Imm(0), more)
+			return
+		}
 		e.Add(Base, Base, Imm(elem.Bytes))
 		e.If(Base, NE, jit.Slot(end), more)
 	})
@@ -38,8 +46,10 @@ func (e *emitter) slice(v place) {
 		e.If(A, EQ, Imm(0), e.Instead("[]", done))
 		e.KeepingBase(1, func(end int) {
 			e.Mov(Base, v.word(0))
-			e.Mul(A, A, Imm(elem.Bytes))
-			e.Add(A, A, Base)
+			if elem.Bytes > 0 {
+				e.Mul(A, A, Imm(elem.Bytes))
+				e.Add(A, A, Base)
+			}
 			e.Store(jit.Slot(end), A)
 			e.elements(elem, end)
 		})

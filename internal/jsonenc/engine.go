@@ -58,7 +58,7 @@ func (e *Encoder) value(n *node, p unsafe.Pointer) error { return e.encode(n, p,
 func (e *Encoder) interpret(n *node, p unsafe.Pointer) error { return e.encode(n, p, false) }
 
 func (e *Encoder) encode(n *node, p unsafe.Pointer, generated bool) error {
-	if generated && n.Bytes > 0 && n.compiles() && e.depth.shallow() && n.entry() != 0 {
+	if generated && n.compiles() && e.depth.shallow() && n.entry() != 0 {
 		return e.run(n, p)
 	}
 	switch n.kind {

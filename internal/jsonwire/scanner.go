@@ -249,7 +249,7 @@ func SkipSpace(data []byte, i int) int {
 
 func skipSomeSpace(data []byte, i int) int {
 	for i < len(data) && IsSpace(data[i]) {
-		if i++; i+8 <= len(data) {
+		if i++; i+8 <= len(data) && data[i] == ' ' {
 			i += bits.TrailingZeros64(binary.LittleEndian.Uint64(data[i:])^' '*eachByte) / 8
 		}
 	}
