@@ -19,21 +19,15 @@ func (e *Encoder) serveHeld(x exit) (uintptr, error) {
 
 // held writes what the interface v, which is not nil, holds. It runs on, or goes to done.
 func (e *emitter) held(v place, done Label) {
-	relay := output.Relay()
-	if relay == nil {
-		e.Jump(e.exit((*Encoder).serveValue, v.site(), done, done))
-		return
-	}
 	if v.kind == kindInterface { // the dialect decides whether a nil pointer's method is called
 		e.If(v.word(1), EQ, Imm(0), e.exit((*Encoder).serveValue, v.site(), done, done))
 	}
-	e.Mov(A, Addr(v.node))
-	e.Lea(B, v.word(0))
-	e.Try(kernels.held.Addr(), e.exit((*Encoder).serveHeld, v.site(), done, done))
-	e.KeepingBase(0, func(int) {
-		e.Mov(Base, B)
-		start := e.Here()
-		s, address := e.newSite((*Encoder).serveRoom, site{}, start, start)
-		e.CallUnit(relay, 0, Imm(e.depth), &s.Site.Site, e.Cold(func() { e.Exit(address) }))
+	e.CallHeld(output.HeldCall{
+		Interface: v.word(0), Owner: Addr(v.node), Find: kernels.held, Depth: Imm(e.depth),
+		Missed: e.exit((*Encoder).serveHeld, v.site(), done, done),
+		RoomSite: func(retry Label) (*output.Site, Imm) {
+			s, address := e.newSite((*Encoder).serveRoom, site{}, retry, retry)
+			return &s.Site, address
+		},
 	})
 }

@@ -50,13 +50,33 @@ func EmitFindHeld(b *Builder, table uintptr, fail Label) {
 	b.Succeed()
 }
 
+// relay goes on as the unit whose address is in A.
 var relay jit.Unit
 
-// Relay returns a unit that goes on as the unit whose address is in A, or nil if the
-// system refuses the memory.
-func Relay() *jit.Unit {
+// HeldCall describes the call of the unit for what an interface that is not nil holds.
+type HeldCall struct {
+	Interface Mem
+	Owner     Imm         // the interface's node
+	Find      jit.Routine // from [EmitFindHeld]
+	Depth     Imm         // within the unit
+	// Missed has Go write the value, and [HeldTypes.Note] its unit.
+	Missed Label
+	// RoomSite returns a held site whose exit has Go make room on the stack and go on at retry.
+	RoomSite func(retry Label) (*Site, Imm)
+}
+
+// CallHeld emits a call. It runs on, or goes to c.Missed.
+func (e *Emitter) CallHeld(c HeldCall) {
 	if relay.Compile("encode relay", func(e *jit.Emitter) { e.Jump(A) }) == 0 {
-		return nil
+		e.Jump(c.Missed)
+		return
 	}
-	return &relay
+	e.Mov(A, c.Owner)
+	e.Lea(B, c.Interface)
+	e.Try(c.Find.Addr(), c.Missed)
+	e.KeepingBase(0, func(int) {
+		e.Mov(Base, B)
+		s, address := c.RoomSite(e.Here())
+		e.CallUnit(&relay, 0, c.Depth, &s.Site, e.Cold(func() { e.Exit(address) }))
+	})
 }

@@ -290,7 +290,7 @@ func (d *decoder) slice(n *node, s *plan.Slice, c container) error {
 		return err
 	}
 	*s = plan.Slice{Data: unsafe.Pointer(&plan.Empty)}
-	n.ValueAt(unsafe.Pointer(s)).Grow(count)
+	alloc.GrowValue(n.ValueAt(unsafe.Pointer(s)), count)
 	s.Len = count
 	_, err = d.elements(n.in().elem, s.Data, 0, count, c)
 	return err

@@ -361,22 +361,16 @@ func (w *writer) held(v source, done Label) {
 
 // heldUnit calls the unit for what an interface that is not nil holds. It runs on, or goes to done.
 func (w *writer) heldUnit(v source, done Label) {
-	defer func() { w.Used = output.Unchecked }()
-	relay := output.Relay()
-	if relay == nil {
-		w.Jump(w.decline(v, done))
-		return
-	}
 	w.format.passKey(w, v.key)
-	w.Mov(A, Addr(v.node))
-	w.Lea(B, v.word(0))
-	w.Try(w.kernels.findHeld.Addr(), w.exit((*encoder).serveHeld, writeSite{source: v}, done, done))
-	w.KeepingBase(0, func(int) {
-		w.Mov(Base, B)
-		start := w.Here()
-		s, address := w.newSite((*encoder).serveRoom, writeSite{}, start, start)
-		w.CallUnit(relay, 0, Imm(w.depth), &s.Site.Site, w.Cold(func() { w.Exit(address) }))
+	w.CallHeld(output.HeldCall{
+		Interface: v.word(0), Owner: Addr(v.node), Find: w.kernels.findHeld, Depth: Imm(w.depth),
+		Missed: w.exit((*encoder).serveHeld, writeSite{source: v}, done, done),
+		RoomSite: func(retry Label) (*output.Site, Imm) {
+			s, address := w.newSite((*encoder).serveRoom, writeSite{}, retry, retry)
+			return &s.Site, address
+		},
 	})
+	w.Used = output.Unchecked
 }
 
 func ifBlockCrossesPage(b *Builder, from Reg, target Label) {
