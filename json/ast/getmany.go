@@ -1,6 +1,7 @@
 package ast
 
 import (
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -36,7 +37,8 @@ func (f *fetcher) fetch(data []byte, paths []Path) ([]Node, error) {
 			return nil, err
 		}
 	}
-	if f.value(jsonwire.SkipSpace(data, 0), 0, group) == jsonseek.Malformed {
+	pos := jsonwire.SkipSpace(data, 0)
+	if !f.located(pos, group) && f.value(pos, 0, group) == jsonseek.Malformed {
 		return nil, located(errMalformed, data)
 	}
 	return f.nodes, nil
@@ -59,6 +61,42 @@ func (f *fetcher) settle(r route, n Node) {
 
 func (f *fetcher) fail(r route, depth int, err error) {
 	f.settle(r, failedStep(f.steps[r.next], depth, err))
+}
+
+// shortFetch is the length up to which one run through a whole text costs less than
+// leaving generated code at each step.
+const shortFetch = 512
+
+// located settles every route from one such run, if it can.
+func (f *fetcher) located(pos int, group []route) bool {
+	if len(f.Data) > shortFetch {
+		return false
+	}
+	var l jsonseek.Locator
+	l.Reset(f.Data)
+	places, end := f.steps.locate(&l, pos, group)
+	for _, p := range places {
+		if p.End != 0 && validEnd(f.Data, int(p.Value), int(p.Depth)+1) != int(p.End) {
+			return false
+		}
+	}
+	for _, p := range places {
+		for paths := p.Paths; paths != 0; paths &= paths - 1 {
+			switch r := group[bits.TrailingZeros16(paths)]; {
+			case f.nodes[r.id] != Node{}: // a repeated key
+			case p.End != 0:
+				f.settle(r, Node{text: alloc.AsString(f.Data[p.Value:p.End])})
+			default:
+				r.next += int32(p.Depth)
+				if f.steps[r.next].Enters(f.Data[p.Start] - 2) {
+					f.fail(r, int(p.Depth), ErrNotFound)
+				} else {
+					f.fail(r, int(p.Depth), ErrKind)
+				}
+			}
+		}
+	}
+	return end != jsonseek.Malformed
 }
 
 // value settles every route of group, which it overwrites.

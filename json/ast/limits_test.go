@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,6 +106,28 @@ func TestShortTextsWithManyPlaces(t *testing.T) {
 		}
 		if got := string(must(ast.Set(fence.AtStart([]byte(repeats("1"))), 2, "a"))); got != repeats("2") {
 			t.Errorf("setting every repeat gave %s", got)
+		}
+	})
+}
+
+func TestGetManyAgreesWithGetInShortTexts(t *testing.T) {
+	fence := testkit.NewFence(t, 4096)
+	paths := []ast.Path{{"a", "x"}, {"a", "y"}, {"a", 0}, {"b", 1}, {"b", ast.End}, {"b", "x"}, {"c"}}
+	testkit.Engines(t, func(t *testing.T) {
+		for _, text := range []string{
+			`{"a":{"x":1,"x":2},"a":{"y":3},"b":[4,[5]],"c":6,"c":7}`, `{"a":[1],"a":{"x":2},"b":{"x":3}}`,
+			`{"a":1,"c":2}`, `[]`, `{"c":1,"c":tru}`, `{"c":tru}`, `{"c":[1,],"a":{}}`,
+		} {
+			data := fence.AtStart([]byte(text))
+			nodes, err := ast.GetMany(data, paths...)
+			if _, getErr := ast.Get(data, "c"); (err != nil) != errors.As(getErr, new(*json.SyntaxError)) {
+				t.Errorf("%s: error %v, but Get gave %v", text, err, getErr)
+			}
+			for i, n := range nodes {
+				if want, err := ast.Get(data, paths[i]...); !bytes.Equal(n.Raw(), want.Raw()) || !reflect.DeepEqual(n.Err(), err) {
+					t.Errorf("%v in %s: got %s, %v; want %s, %v", paths[i], text, n.Raw(), n.Err(), want.Raw(), err)
+				}
+			}
 		}
 	})
 }

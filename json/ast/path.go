@@ -164,6 +164,7 @@ func ParseDotted(dotted string) (Path, error) {
 		start, escaped := i, false
 		for ; i < len(dotted) && dotted[i] != '.'; i++ {
 			switch c := dotted[i]; {
+			case 'a' <= c && c <= 'z': // most of a path
 			case c == '\\':
 				if i, escaped = i+1, true; i == len(dotted) {
 					return nil, pathTextError(dotted, i-1, "nothing follows the backslash")

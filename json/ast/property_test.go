@@ -60,6 +60,7 @@ func TestReadsAgreeWithMaps(t *testing.T) {
 		text := []byte(w.space() + w.value(4) + w.space())
 		model := decoded(t, text)
 		checkReads(t, fence.AtEnd(text), model, w.paths(model, 5))
+		checkReads(t, fence.AtStart(text), model, w.paths(model, 2))
 		checkReads(t, fence.AtStart(text), model, w.paths(model, 30))
 	})
 }

@@ -47,6 +47,21 @@ func (r route) arrived() bool { return r.next == r.end }
 
 func (r route) advanced() route { return route{next: r.next + 1, end: r.end, id: r.id} }
 
+// locate returns the places of group within the value at pos, and the end of that value. If
+// generated code cannot find them in one run, it returns none and Malformed.
+func (s steps) locate(l *jsonseek.Locator, pos int, group []route) ([]jsonseek.Place, int) {
+	ok := 0 < len(group) && len(group) <= jsonseek.MaxPaths && pos < len(l.Data) && l.CanLocate()
+	for i := 0; ok && i < len(group); i++ {
+		ok = l.SetPath(i, s[group[i].next:group[i].end])
+	}
+	if ok {
+		if places, end, found := l.Locate(pos); found {
+			return places, end
+		}
+	}
+	return nil, jsonseek.Malformed
+}
+
 // keyMatcher finds the routes that go on through each key of one object.
 type keyMatcher struct {
 	filter jsonseek.Filter

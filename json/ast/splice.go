@@ -32,7 +32,7 @@ func (e *Edits) splice(data []byte, depth int, group []route) ([]byte, error) {
 	s := splicer{Edits: e, out: alloc.Uncleared(len(data) + len(e.text) + e.growth + slack)}
 	s.Seeker.Reset(data)
 	pos, end := jsonwire.SkipSpace(data, 0), jsonseek.Malformed
-	if depth == 0 && 0 < len(group) && len(group) <= jsonseek.MaxPaths && pos < len(data) && s.CanLocate() {
+	if depth == 0 {
 		end = s.located(pos, group)
 	}
 	if end == jsonseek.Malformed && pos < len(data) && (data[pos]|0x20 == '{' || validEnd(data, pos, 0) != end) {

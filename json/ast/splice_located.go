@@ -10,12 +10,8 @@ import (
 // located makes the edits at the places that generated code finds in one run. It
 // returns Malformed wherever anyValue has to do the work, or to tell what is wrong.
 func (s *splicer) located(pos int, group []route) int {
-	for i, r := range group {
-		if !s.SetPath(i, s.steps[r.next:r.end]) {
-			return jsonseek.Malformed
-		}
-	}
-	places, end, ok := s.Locate(pos)
+	places, end := s.steps.locate(&s.Locator, pos, group)
+	ok := true
 	for i := 0; ok && i < len(places); i++ {
 		switch p, r := &places[i], group[bits.TrailingZeros16(places[i].Paths)]; {
 		case p.End == 0:
