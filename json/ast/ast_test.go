@@ -5,6 +5,7 @@ import (
 	std "encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"runtime"
 	"slices"
@@ -252,6 +253,9 @@ func TestBuildingFromNothing(t *testing.T) {
 	inner := object.Get("<7")
 	if err := inner.Set([]int{1}); err != nil || object.Get("<7", 0).IntOr(0) != 1 || object.Len() != len(model) {
 		t.Errorf("after an edit through a member: %.300s, %v", object.Raw(), err)
+	}
+	if long := strings.Repeat("k", 300); object.Set(0, long) != nil || !slices.Contains(slices.Collect(maps.Keys(maps.Collect(object.Clone().Members()))), long) {
+		t.Error("a long key is lost")
 	}
 	if got := string(ast.NewObject().Raw()) + string(ast.NewArray().Raw()); got != "{}[]" {
 		t.Errorf("new containers are %s", got)

@@ -10,7 +10,7 @@ import (
 	"github.com/mach/mach/internal/jsonwire"
 )
 
-// GetMany is like [Get] for several paths, in one pass that ends at the last value.
+// GetMany is like [Get] for several paths, in one pass that needs nothing after the last value.
 // A path that leads to no value gives a node that carries the reason. The error is
 // for a malformed text or path.
 func GetMany(data []byte, paths ...Path) ([]Node, error) {

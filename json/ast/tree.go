@@ -159,19 +159,13 @@ func (t *tree) member(object int, key string) int {
 }
 
 // nearMember searches the first plain keys of an object, and returns the token at
-// which it stopped. It makes no calls, which keeps its state in registers.
+// which it stopped.
 func (t *tree) nearMember(object int, key string) (at int, found bool) {
-	tokens, text := t.tokens[:t.closer(object)], t.text
+	tokens := t.tokens[:t.closer(object)]
 	at = object + 1
 	for near := nearItems; near > 0 && at < len(tokens)-1 && tokens[at].Plain(); near-- {
-		if start := int(tokens[at].Start) + 1; tokens[at].End()-start == len(key)+1 {
-			i, spelt := 0, text[start:][:len(key)]
-			for i < len(key) && spelt[i] == key[i] {
-				i++
-			}
-			if i == len(key) {
-				return at, true
-			}
+		if start := int(tokens[at].Start) + 1; tokens[at].End()-start == len(key)+1 && t.text[start:start+len(key)] == key {
+			return at, true
 		}
 		// A branch, since the processor then need not wait for the span of a scalar.
 		if !tokens[at+1].Opens() {
