@@ -67,8 +67,8 @@ func TestMembersOfEveryLength(t *testing.T) {
 func TestEscapesAtEveryOffset(t *testing.T) {
 	fence := testkit.NewFence(t, 4096)
 	for gap := range 2*jsonscan.BlockSize + 4 {
-		for _, escape := range []string{`\"`, `\\`, `\\\"`, `\\\\`, `\r`, `\u00e9`, `\n<`, `\`, `\x`, `\\"`, "\\n\x01", `\u00g9`} {
-			start := `["<<<\t` + strings.Repeat("x", gap) + escape
+		for _, escape := range []string{`\"`, `\\`, `\\\"`, `\\\\`, `\r`, `\u00e9`, `\n<`, `\`, `\x`, `\\"`, "\\n\x01", `\u00g9`, `\r\u00e9\x`} {
+			start := `["<<<\n` + strings.Repeat("x", gap) + escape
 			for _, end := range []string{``, `"]`, strings.Repeat("y", jsonscan.BlockSize) + `"]`} {
 				checkWalkers(t, fence, start+end)
 			}
@@ -80,8 +80,8 @@ func TestEscapesAtEveryOffset(t *testing.T) {
 func TestEscapesAcrossStops(t *testing.T) {
 	fence := testkit.NewFence(t, 1<<17)
 	for _, start := range []string{`"`, `"\"x`} {
-		for _, escape := range []string{`\"`, `\\`} {
-			checkWalkers(t, fence, start+strings.Repeat(escape, 60_000)+`"`)
+		for _, escape := range []string{`\"`, `\\`, `\r`, `\u00e9`} {
+			checkWalkers(t, fence, start+strings.Repeat(escape, 120_000/len(escape))+`"`)
 		}
 	}
 }

@@ -96,6 +96,8 @@ func (g *walkEmitter) anyText(in container, state jsonwire.State) {
 	g.Bind(loaded)
 	g.If(Byte(Cursor, 0).Plus(g.n, 1), NE, Imm('"'), g.Cold(func() {
 		single := g.Label()
+		g.If(Byte(Cursor, 0).Plus(g.n, 1), NE, Imm('\\'), single)
+		g.If(Byte(Cursor, 1).Plus(g.n, 1), Above, Imm('n'), single) // a block would stop at \r or \u
 		g.simpleEscapes(load, block, stops, stop, closing, single)
 		g.Bind(single)
 		g.advance(g.n)
@@ -148,16 +150,20 @@ func (g *walkEmitter) simpleEscapes(load func(offset int), block, stops Vec, sto
 
 // oneStop handles the byte at Cursor, which is neither plain nor the closing quote.
 func (g *walkEmitter) oneStop(inside, invalid Label) {
+	escape := g.Label()
 	copyEscape := func(size Imm) {
 		if g.mode.copies() {
 			g.Mov(g.t, At(Cursor, 0))
 			g.Store(At(output, 0), g.t)
 		}
 		g.advance(size)
+		g.If(Byte(Cursor, 0), NE, Imm('\\'), inside)
+		g.If(Cursor, Below, Limit, escape) // they often come in runs
 		g.Jump(inside)
 	}
 	g.Mov(g.c, Byte(Cursor, 0))
 	g.When(g.c, EQ, Imm('\\'), func() {
+		g.Bind(escape)
 		g.Mov(g.c, Byte(Cursor, 1))
 		Unescape(g.Builder, g.c, g.t)
 		g.When(g.c, NE, Imm(0), func() { copyEscape(2) })
