@@ -153,7 +153,7 @@ var scratch []byte
 
 // cycleMemory writes to a period's worth of pages and frees them.
 func (t timer) cycleMemory() {
-	const piece = 1 << 20
+	const piece = 8 << 10 // a page of the Go heap, so that the gaps between live objects are written too
 	for range int(t.period / piece) {
 		scratch = make([]byte, piece)
 		for i := 0; i < piece; i += os.Getpagesize() {
