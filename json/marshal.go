@@ -22,17 +22,19 @@ func MarshalIndent(v any, prefix, indent string) ([]byte, error) {
 }
 
 // Marshal is like the package's [Marshal].
-func (c Config) Marshal(v any) ([]byte, error) { return c.Append(nil, v) }
+func (c Config) Marshal(v any) ([]byte, error) { return c.append(nil, v) }
 
 // Append is like the package's [Append].
-func (c Config) Append(dst []byte, v any) ([]byte, error) {
+func (c Config) Append(dst []byte, v any) ([]byte, error) { return c.append(dst, v) }
+
+func (c *Config) append(dst []byte, v any) ([]byte, error) {
 	o := c.encoding()
 	return jsonenc.Marshal(dst, v, &o)
 }
 
 // MarshalString is like the package's [MarshalString].
 func (c Config) MarshalString(v any) (string, error) {
-	text, err := c.Marshal(v)
+	text, err := c.append(nil, v)
 	return alloc.AsString(text), err // nothing else refers to text
 }
 

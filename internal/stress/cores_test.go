@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/json"
 )
 
@@ -52,10 +53,18 @@ func reportSpeedup(b *testing.B, call func() error) {
 }
 
 // BenchmarkCores has all goroutines work on the same value and input. The speedup of
-// encoding/json shows what the machine and the collector allow.
+// encoding/json shows what the machine allows, and that of allocating alone what the runtime does.
 func BenchmarkCores(b *testing.B) {
 	ballast := make([]byte, 64<<20) // as in a server, whose heap is not empty
 	defer runtime.KeepAlive(ballast)
+	for _, size := range []int{200, 4096, 20_000} {
+		b.Run(fmt.Sprint("allocate/", size), func(b *testing.B) {
+			reportSpeedup(b, func() error {
+				runtime.KeepAlive(alloc.Append(nil, ballast[:size]))
+				return nil
+			})
+		})
+	}
 	for _, s := range shapes {
 		if s.name != "records" && s.name != "map" {
 			continue
