@@ -13,6 +13,9 @@ import (
 const (
 	// ChunkSize bounds chunks and slabs, and so what one kept value holds alive.
 	ChunkSize = 4096
+	// fullChunk is the size of those that a long input takes one after another. Go's heap
+	// hands out seven of that size at a time, with their headers, but only two of ChunkSize.
+	fullChunk = 3456 - 8
 	// keptBytes bounds each piece of working memory that stays in a pool.
 	keptBytes = 256 << 10
 	// manyKept is the length from which the keep list is searched for repeats.
@@ -109,7 +112,7 @@ func (u *usage) next(inputSize int) uintptr {
 		expected = uintptr(float64(expected)*float64(inputSize)/float64(u.lastInput)) + 1
 	}
 	if expected > u.given {
-		return min(expected-u.given, ChunkSize)
+		return min(expected-u.given, fullChunk)
 	}
-	return min(max(u.given-expected, u.given/2, 32), ChunkSize)
+	return min(max(u.given-expected, u.given/2, 32), fullChunk)
 }

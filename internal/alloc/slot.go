@@ -46,7 +46,7 @@ func (a *Arena) Refill(c *Class, slot, need int) {
 		a.refillObjects(c, s)
 		return
 	}
-	guess := min(s.next(a.inputSize)+c.Bytes-1, ChunkSize) / c.Bytes
+	guess := min(s.next(a.inputSize)+c.Bytes-1, fullChunk) / c.Bytes
 	if c.Nests && slot == c.SlotAt(levels) {
 		guess = 0 // what is left over here is lost when an outer run closes
 	}

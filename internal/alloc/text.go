@@ -21,7 +21,7 @@ const (
 // NewChunk replaces the text chunk by one with room for at least need bytes.
 func (a *Arena) NewChunk(need int) {
 	a.text.given -= a.Text.End - a.Text.Next
-	room := min(int(a.text.next(a.inputSize)), 4*a.inputSize, ChunkSize-TextSlack) // a digit and a comma can become 8 bytes
+	room := min(int(a.text.next(a.inputSize)), 4*a.inputSize, fullChunk-TextSlack) // a digit and a comma can become 8 bytes
 	var chunk []byte
 	if size := max(room, need) + TextSlack; size <= clearedChunk {
 		chunk = make([]byte, (size+15)&^15)
