@@ -2,6 +2,7 @@ package cases
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/netip"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ type (
 		Params json.RawMessage `json:"params"`
 	}
 	colour string
+	stamp  struct{ time.Time }
 )
 
 // Corners returns shapes away from the common case, among them those that suit mach least.
@@ -37,6 +39,14 @@ func Corners() []Case {
 		structInAny(),
 		seeded("time-zones", listOf(100, func(r source) time.Time { return r.time().In(time.FixedZone("", 3600*(1+r.IntN(12)))) })),
 		seeded("long-strings", listOf(4, func(r source) string { return r.words(10_000) })),
+		seeded("small-maps", listOf(30, func(r source) map[uint16]float32 {
+			return keyed(r, 3, func(r source) uint16 { return uint16(r.Int32()) }, source.Float32)
+		})),
+		seeded("embedded-times", listOf(100, func(r source) stamp { return stamp{r.time()} })),
+		seeded("long-numbers", listOf(100, func(r source) json.Number { return json.Number(fmt.Sprint(r.Uint64()|1<<63) + fmt.Sprint(r.Uint64())) })),
+		seeded("prose", func(r source) string {
+			return strings.Join(list(r, 400, func(r source) string { return r.words(20) + " café" }), "\n")
+		}),
 		seeded("html", func(r source) string {
 			return strings.Join(list(r, 500, func(r source) string { return `<p class="a">` + r.words(6) + "</p>" }), "\n")
 		}),
