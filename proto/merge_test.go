@@ -29,6 +29,27 @@ func TestMergeLeavesOutgrownArraysAlone(t *testing.T) {
 	}
 }
 
+func TestPackedMergeLeavesSpareCapacityAlone(t *testing.T) {
+	data := slices.Repeat(encode(t, &pb.Three{ListInt32: []int32{9}, ListDouble: []float64{9}}), 100)
+	for kept := range 3 {
+		numbers, floats := []int32{1, 2, 3}, []float64{1, 2, 3}
+		m := decode(t, merging, data, &pb.Three{OneBool: true, ListInt32: numbers[:kept], ListDouble: floats[:kept]})
+		if !slices.Equal(numbers, []int32{1, 2, 3}) || !slices.Equal(floats, []float64{1, 2, 3}) {
+			t.Errorf("after %d elements, the arrays now hold %v and %v", kept, numbers, floats)
+		}
+		requireEqual(t, m, &pb.Three{
+			OneBool:   true,
+			ListInt32: slices.Concat(numbers[:kept], slices.Repeat([]int32{9}, 100)), ListDouble: slices.Concat(floats[:kept], slices.Repeat([]float64{9}, 100)),
+		})
+	}
+}
+
+func TestMergeIntoOneMessageAgainAndAgain(t *testing.T) {
+	data := slices.Repeat(encode(t, &pb.Three{OneThree: &pb.Three{OneString: "new", ListBool: []bool{true}}}), 300)
+	m := decode(t, merging, data, &pb.Three{OneThree: &pb.Three{OneString: "old", OneInt32: 1}})
+	requireEqual(t, m, &pb.Three{OneThree: &pb.Three{OneString: "new", OneInt32: 1, ListBool: slices.Repeat([]bool{true}, 300)}})
+}
+
 func TestMergeIntoUsedCapacityAndOddOneofs(t *testing.T) {
 	data := encode(t, &pb.Three{ListString: []string{"c", "d", "e"}, ListUser: []*pb.User{{Age: 3}}, Choice: &pb.Three_PickUser{PickUser: &pb.User{Age: 4}}})
 	for i, destination := range []func() *pb.Three{

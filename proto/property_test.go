@@ -73,7 +73,7 @@ func compareDecoding(t testing.TB, c proto.Config, data []byte, like proto.Messa
 
 	// A hand-over would hide a fault of generated code.
 	o := protodec.Options{AllowPartial: true, ShareInput: c.ShareInput, Merge: c.Merge, DiscardUnknown: c.DiscardUnknown, MaxDepth: protoplan.MaxDepth}
-	if jit.Enabled() && !protodec.Generated(data, blank(like), o) {
+	if jit.Enabled() && !protodec.Takes(data, blank(like), o) {
 		t.Fatalf("%T, %.500x: generated code declined valid input", like, data)
 	}
 	return got
@@ -164,7 +164,7 @@ func TestRandomInputsMergeAsTheOfficialRuntimeDoes(t *testing.T) {
 				requireEqual(t, got, want)
 			}
 			o := protodec.Options{AllowPartial: true, Merge: true, MaxDepth: protoplan.MaxDepth}
-			if jit.Enabled() && !protodec.Generated(canonical(t, s.Message(like)), got, o) {
+			if jit.Enabled() && !protodec.Takes(canonical(t, s.Message(like)), got, o) {
 				t.Fatalf("%T: generated code declined a merge", like)
 			}
 		}

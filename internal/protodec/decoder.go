@@ -23,7 +23,7 @@ const (
 	// long it cannot be preempted.
 	stride = 16 << 10
 	// shortInput is the size up to which one copy of all the input is the cheapest
-	// home for its strings.
+	// home for its strings, on a pooled machine.
 	shortInput = 256
 )
 
@@ -50,6 +50,10 @@ type machine struct {
 	unsure bool
 	// inPlace is set for a merge into a message that is not empty.
 	inPlace bool
+	// adoptions counts the caller's messages that such a merge has entered. noted has some
+	// of those, and arrays that are known to be the call's own.
+	adoptions int
+	noted     map[unsafe.Pointer]bool
 	// resume is where the code goes on after the current exit.
 	resume uintptr
 	// verdict is the error of the official runtime for what it was handed.
@@ -107,9 +111,9 @@ func unmarshalOfficially(o proto.UnmarshalOptions, data []byte, m proto.Message)
 	return o.Unmarshal(data, m)
 }
 
-// Generated decodes data into m with generated code, and reports whether it did.
-// If not, m may hold anything.
-func Generated(data []byte, m proto.Message, o Options) bool {
+// Takes decodes data into m with generated code alone, and reports whether it did. If
+// not, m may hold anything. Tests use it to show that the code ran.
+func Takes(data []byte, m proto.Message, o Options) bool {
 	message, p := protoplan.Of(m)
 	return message != nil && jit.Enabled() && generated(data, message, p, o, o.Merge && !message.IsBlank(p)) == nil
 }
@@ -196,7 +200,7 @@ func run(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options, i
 		alloc.GiveBack(padded)
 	}
 	d.Trim()
-	d.data = nil
+	d.data, d.noted, d.adoptions = nil, nil, 0
 	machines.Put(d)
 	if err == nil && unsure && proto.CheckInitialized(message.At(p)) != nil {
 		return errNotTaken

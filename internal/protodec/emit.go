@@ -45,8 +45,7 @@ func entry(m *protoplan.Message, share bool) uintptr {
 }
 
 // emitter writes one unit. Base is the message being filled and Limit is its end. A
-// field starts below Limit, but a scalar may run over it: the next look at Limit then
-// declines the input.
+// field starts below Limit. Its tag or its scalar may run over it, and is then declined.
 type emitter struct {
 	*jit.Emitter
 	memory  alloc.Access
@@ -142,6 +141,10 @@ func (e *emitter) ifTag(tag string, cond Cond, target Label) {
 	}
 }
 
+// requireWithinLimit declines what has been read past Limit, before it has any effect. Those
+// bytes may be another caller's.
+func (e *emitter) requireWithinLimit() { e.If(Cursor, Above, Limit, e.decline) }
+
 // fields reads up to the end of a message, or of a map's entry if m is nil. It
 // guesses that fields come in the order in which they are written.
 func (e *emitter) fields(m *protoplan.Message, fields []*protoplan.Field, endTag Operand) {
@@ -168,7 +171,10 @@ func (e *emitter) fields(m *protoplan.Message, fields []*protoplan.Field, endTag
 			}))
 		}
 		e.Bind(c.tagged)
-		e.Add(Cursor, Cursor, Imm(len(c.Tag(c.wire))))
+		size := len(c.Tag(c.wire))
+		if e.Add(Cursor, Cursor, Imm(size)); size > 1 {
+			e.requireWithinLimit()
+		}
 		e.Bind(c.value)
 		e.field(c)
 
@@ -209,6 +215,7 @@ func (e *emitter) fields(m *protoplan.Message, fields []*protoplan.Field, endTag
 		e.mayPause()
 		e.Store(startAt, Cursor)
 		e.varint()
+		e.requireWithinLimit()
 		cases := slices.Concat(usual, unusual)
 		slices.SortFunc(cases, func(a, b tagCase) int { return cmp.Compare(a.number(), b.number()) })
 		e.search(cases, e.Cold(func() {

@@ -79,6 +79,7 @@ func (e *emitter) value(f *protoplan.Field) {
 	switch size := protoplan.ScalarSize(f.Kind); {
 	case f.IsText():
 		e.text(f)
+		return
 	case protoplan.WireType(f.Kind) == protowire.VarintType:
 		e.varint()
 		convert(e.Builder, f.Kind)
@@ -86,6 +87,7 @@ func (e *emitter) value(f *protoplan.Field) {
 		e.Mov(A, At(Cursor, 0).Sized(size))
 		e.Add(Cursor, Cursor, Imm(size))
 	}
+	e.requireWithinLimit()
 }
 
 func (e *emitter) storeValue(f *protoplan.Field, at Mem) {
@@ -165,9 +167,10 @@ func (e *emitter) singularMessage(f *protoplan.Field) {
 func (e *emitter) repeat(c tagCase, body func()) {
 	start, done := e.Here(), e.Label()
 	body()
-	e.If(Cursor, AboveEq, Limit, done)
+	e.Add(A, Cursor, Imm(len(c.Tag(c.wire))))
+	e.If(A, Above, Limit, done)
 	e.ifTag(c.Tag(c.wire), NE, done)
-	e.Add(Cursor, Cursor, Imm(len(c.Tag(c.wire))))
+	e.Mov(Cursor, A)
 	e.If(Cursor, Below, pauseAt, start)
 	e.Jump(e.exit((*machine).servePause, site{}, start))
 	e.Bind(done)

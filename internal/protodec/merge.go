@@ -38,11 +38,40 @@ func (d *machine) serveAdopt(s *site) bool {
 	} else {
 		p = *(*unsafe.Pointer)(oneof.Data) // the wrapper's only field
 	}
-	if d.Regs[ir.A] = uintptr(p); p != nil {
+	if d.Regs[ir.A] = uintptr(p); p != nil && !d.adoptedBefore(p) {
 		d.arena.Keep(p)
 		d.adopt(s.field.Message(), p)
 	}
 	return true
+}
+
+// adoptedBefore spares an input that names one message again and again from having it
+// adopted each time. A call starts to take note only after many adoptions.
+func (d *machine) adoptedBefore(p unsafe.Pointer) bool {
+	const unnoted = 64
+	d.adoptions++
+	return d.adoptions > unnoted && d.note(p)
+}
+
+// note reports whether the call has noted p before.
+func (d *machine) note(p unsafe.Pointer) (again bool) {
+	if d.noted == nil {
+		d.noted = map[unsafe.Pointer]bool{}
+	}
+	again, d.noted[p] = d.noted[p], true
+	return again
+}
+
+// growPacked is like grow, but leaves alone the spare capacity of an array that may be the
+// caller's. The official runtime does so for a packed list.
+func (d *machine) growPacked(class *alloc.Class, list *plan.Slice, n int) {
+	foreign := d.inPlace && list.Cap > list.Len && !d.noted[list.Data]
+	if foreign {
+		list.Cap = list.Len
+	}
+	if d.grow(class, list, n); foreign {
+		d.note(list.Data)
+	}
 }
 
 // serveOccupied keeps what lies just after the last element of a list, in spare

@@ -66,7 +66,7 @@ func TestAMergeGoesOnWithoutTheCodeForASubmessage(t *testing.T) {
 	data, _ := proto.Marshal(more)
 	got, _ := structpb.NewList([]any{true})
 	want := &structpb.ListValue{Values: slices.Concat(got.Values, more.Values)}
-	if !Generated(data, got, Options{Merge: true, MaxDepth: protoplan.MaxDepth}) || !proto.Equal(got, want) || value.Decoder.Entry() != 0 {
+	if !Takes(data, got, Options{Merge: true, MaxDepth: protoplan.MaxDepth}) || !proto.Equal(got, want) || value.Decoder.Entry() != 0 {
 		t.Errorf("got %.200v", got)
 	}
 }

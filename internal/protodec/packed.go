@@ -29,7 +29,7 @@ func (d *machine) servePacked(s *site) bool {
 		return ok
 	}
 	list := d.list(s.field)
-	d.grow(s.class, list, count)
+	d.growPacked(s.class, list, count)
 	room := unsafe.Add(list.Data, list.Len*size) // Grow left count elements from here
 	list.Len += count
 	switch {

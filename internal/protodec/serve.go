@@ -209,7 +209,7 @@ func (d *machine) serveMessage(s *site) bool {
 
 // handOver has the official runtime merge fields into the message at Base. That
 // writes only what generated code leaves alone: extensions, unknown fields, and
-// messages that it does not cover.
+// messages that have no unit.
 func (d *machine) handOver(s *site, fields []byte) bool {
 	o := d.official()
 	o.Merge, o.AllowPartial, o.RecursionLimit = true, true, int(d.Frame(d.Level()).Depth)-s.depth
