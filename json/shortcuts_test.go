@@ -110,6 +110,11 @@ func TestShortcutsAgree(t *testing.T) {
 			checkMarshal(t, texts)
 			checkUnmarshal(t, zero[[]string](), `["`+strings.Join(texts, `","\n\"`)+`"]`, `["`+"\xff\n"+`"]`, `["`+"\xff\"\xff", `["`+strings.Repeat("\xff", 1500)+`\u00e9\u00e9"]`)
 		}},
+		{"invalid UTF-8 where the code pauses", func(t *testing.T) {
+			for n := range 4 {
+				checkUnmarshal(t, zero[[]string](), `["`+strings.Repeat("a", n)+strings.Repeat("\",\""+strings.Repeat("\xffé", 30), 1500)+`"]`)
+			}
+		}},
 		{"a fault far into the text", func(t *testing.T) {
 			const text = `{"key \u00e9\ud83d\ude00 of some length" : [ -12.5e+10 , true,"text with \" and 1e5 in it",[ ], { } , null ] ,"b":{"c":false}}`
 			lead, padding := strings.Repeat(" ", 600), strings.Repeat(" ", 40)
@@ -214,7 +219,7 @@ func TestShortcutsAgree(t *testing.T) {
 			checkUnmarshalPlaced[[1]int](t, `[1,2]`, `[1 , [2] , {"a":3} ]`, `[]`, `[[],[]]`, `[1,]`, `[1,2 3]`, `[1,2`, `[1`+strings.Repeat(",0", 50000)+`]`)
 		}},
 		{"short arrays", func(t *testing.T) {
-			checkUnmarshal(t, holding(func() [][3]string { return [][3]string{{"a", "b", "c"}, {"d", "e", "f"}} }), `[["x"],["y" ]]`, `[["x"],["y"}]`, `[[],[]]`, `[[],[],]`)
+			checkUnmarshal(t, holding(func() [][3]string { return [][3]string{{"a", "b", "c"}, {"d", "e", "f"}} }), `[["x"],["y" ]]`, `[["x"],["y"}]`, `[[],[]]`, `[[],[],]`, `[[],["x"}]`)
 			checkUnmarshal(t, holding(func() [3][3]int16 { return [3][3]int16{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}} }), `[[1],[2,3]]`, `[[1],[2],]`)
 		}},
 		{"embedded pointers", func(t *testing.T) {

@@ -29,7 +29,7 @@ type Encoder struct {
 	generated bool
 	level     int // the first free frame of the nesting stack
 	depth     depth
-	trail     *trail
+	trail     *output.Trail
 	// pins shows the collector what generated code is in the middle of.
 	pins     output.Pins
 	word     unsafe.Pointer // the root's data word, where it can be addressed

@@ -9,6 +9,7 @@ import (
 	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/mapio"
+	"github.com/mach/mach/internal/output"
 	"github.com/mach/mach/internal/plan"
 )
 
@@ -38,16 +39,16 @@ func (d depth) full() bool { return jsondialect.BoundedDepth && d.brackets() >= 
 
 // reference encodes a pointer, slice or map. Each is nil if its first word is.
 func (e *Encoder) reference(n *node, p unsafe.Pointer) (err error) {
-	v := visit{target: *(*unsafe.Pointer)(p)}
-	if v.target == nil {
+	v := output.Visit{Target: *(*unsafe.Pointer)(p)}
+	if v.Target == nil {
 		e.write(n.whenNil())
 		return nil
 	}
 	switch n.kind {
 	case kindPointer:
-		v.node = n
+		v.Node = unsafe.Pointer(n)
 	case kindSlice:
-		v.length = (*plan.Slice)(p).Len + 1
+		v.Length = (*plan.Slice)(p).Len + 1
 	}
 	if e.depth.full() && n.kind != kindPointer && n.ValueAt(p).Len() > 0 {
 		return jsonwire.NestingError()
@@ -56,22 +57,22 @@ func (e *Encoder) reference(n *node, p unsafe.Pointer) (err error) {
 	watched := e.depth.references() > cycleDepth
 	if watched {
 		if e.trail == nil {
-			e.trail = new(trail)
+			e.trail = new(output.Trail)
 		}
-		if !e.trail.enter(v) {
+		if !e.trail.Enter(v) {
 			return &json.UnsupportedValueError{Value: n.copyOf(p), Str: "encountered a cycle via " + n.String()}
 		}
 	}
 	switch n.kind {
 	case kindPointer:
-		err = e.value(n.in().elem, v.target)
+		err = e.value(n.in().elem, v.Target)
 	case kindSlice:
-		err = e.elements(n.in().elem, v.target, v.length-1)
+		err = e.elements(n.in().elem, v.Target, v.Length-1)
 	default:
 		err = e.members(n, p)
 	}
 	if e.depth -= oneReference; watched {
-		e.trail.leave()
+		e.trail.Leave()
 	}
 	return err
 }

@@ -202,7 +202,7 @@ type ring struct {
 func TestDeepValuesAndLongCycles(t *testing.T) {
 	for _, f := range formats {
 		o := &Options{Format: f}
-		for _, length := range []int{1, 7, generatedDepth, depthBand + 1, 3000, MaxDepth, MaxDepth + 1} {
+		for _, length := range []int{1, 7, 129, generatedDepth, depthBand + 1, 3000, MaxDepth, MaxDepth + 1} {
 			last := new(ring)
 			first := last
 			for range length - 1 {
@@ -216,7 +216,7 @@ func TestDeepValuesAndLongCycles(t *testing.T) {
 				t.Errorf("%s, %d levels: %d bytes and %v, but the Go engine has %d and %v", f.name, length, len(got), err, len(want), wantErr)
 			}
 			last.Next = first
-			if _, err := Append(nil, first, o); !errors.Is(err, limit.ErrTooDeep) || length <= 7 && !strings.Contains(err.Error(), "cycle") {
+			if _, err := Append(nil, first, o); !errors.Is(err, limit.ErrTooDeep) || length <= depthBand+1 && !strings.Contains(err.Error(), "cycle") {
 				t.Errorf("%s, a cycle of %d: %v", f.name, length, err)
 			}
 		}

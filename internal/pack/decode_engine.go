@@ -301,7 +301,7 @@ func (d *decoder) array(n *node, p unsafe.Pointer, from int, c container) error 
 	elem, room := n.in().elem, n.Len()
 	count, err := d.elements(elem, p, from, room, c)
 	for ; err == nil && count < room; count++ {
-		elem.Clear(unsafe.Add(p, uintptr(count)*elem.Bytes), 1)
+		elem.Clear(unsafe.Add(p, uintptr(count)*elem.Bytes), 1) // count is within the array
 	}
 	return err
 }

@@ -36,7 +36,7 @@ type encoder struct {
 	level     int // the first free frame of the nesting stack
 	depth     int
 	declined  int // counts the values left to the engine, for tests
-	landmark  visit
+	trail     *output.Trail
 	pins      output.Pins
 	listings  output.Listings
 	word      unsafe.Pointer // the root's data word, where it can be addressed
@@ -137,12 +137,12 @@ func (e *encoder) finish(err error) error {
 	e.listings.Finish()
 	e.pins.Release()
 	e.Trim()
-	e.word, e.registry = nil, nil
+	e.word, e.registry, e.trail = nil, nil, nil
 	if err == nil && e.format.sized && uint64(len(e.out.B)) > math.MaxUint32 {
 		err = errTooLong
 	}
 	if err != nil {
-		e.depth, e.landmark = 0, visit{}
+		e.depth = 0
 		return fmt.Errorf("%s: %w", e.format.name, err)
 	}
 	return nil

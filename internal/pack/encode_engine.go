@@ -12,6 +12,7 @@ import (
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/limit"
 	"github.com/mach/mach/internal/mapio"
+	"github.com/mach/mach/internal/output"
 	"github.com/mach/mach/internal/plan"
 )
 
@@ -24,6 +25,8 @@ const (
 	// Of each band of levels, generated code takes those up to generatedDepth. It leaves the
 	// others to the engine, which looks for cycles there, and the last band, which has the limit.
 	depthBand, generatedDepth = 256, 224
+	// watchedDepth is where the engine starts to look for cycles.
+	watchedDepth = 32
 )
 
 var scalarClasses = [...]class{kindBool: classBool, kindInt: classInt, kindUint: classUint, kindFloat: classFloat}
@@ -218,20 +221,23 @@ type visit struct {
 	count  int
 }
 
-// deeper runs encode one level further in. To find a cycle long before the limit, it
-// compares v with the value that is open at the last power of two (Brent's method).
+// deeper runs encode one level further in. It finds a cycle long before the limit.
 func (e *encoder) deeper(v visit, encode func() error) error {
-	if v == e.landmark {
-		return fmt.Errorf("%w: it has a cycle through %v", limit.ErrTooDeep, v.node.Type.Type)
-	} else if e.depth >= MaxDepth {
+	if e.depth >= MaxDepth {
 		return v.node.tooDeep()
 	}
-	outer := e.landmark
-	if e.depth++; e.depth&(e.depth-1) == 0 || outer.node == nil {
-		e.landmark = v
+	watched := e.depth >= watchedDepth
+	if watched && e.trail == nil {
+		e.trail = new(output.Trail)
 	}
+	if watched && !e.trail.Enter(output.Visit{Node: unsafe.Pointer(v.node), Target: v.target, Length: v.count}) {
+		return fmt.Errorf("%w: it has a cycle through %v", limit.ErrTooDeep, v.node.Type.Type)
+	}
+	e.depth++
 	err := encode()
-	e.depth, e.landmark = e.depth-1, outer
+	if e.depth--; watched {
+		e.trail.Leave()
+	}
 	return err
 }
 

@@ -133,7 +133,7 @@ func (f *Field) HasPointer() bool {
 
 // MayBeSet reports whether a field of messages, in the struct at p, has a first word. If not, it is not set.
 func (f *Field) MayBeSet(p unsafe.Pointer) bool {
-	return *(*unsafe.Pointer)(unsafe.Add(p, f.Offset)) != nil
+	return *(*unsafe.Pointer)(unsafe.Add(p, f.Offset)) != nil // a pointer, slice, map or interface starts with a pointer
 }
 
 // Message returns the plan of the field's messages.
