@@ -61,8 +61,9 @@ func (d *machine) undo(n *node, root unsafe.Pointer, offset uintptr, text []byte
 		elem := n.in().elem
 		for index := range uintptr(n.Len()) {
 			if i, more = jsonwire.NextItem(text, i); !more {
-				if last := bytes.TrimRight(text[:i], " \t\r\n"); last[len(last)-1] == '[' || last[len(last)-1] == ',' {
-					d.undo(elem, root, offset+index*elem.Bytes, text, i) // it was read from past the end
+				// An element was begun if the text ends, or has the wrong closer, where one is due.
+				if last := bytes.TrimRight(bytes.TrimSuffix(text[:i], []byte("}")), " \t\r\n"); last[len(last)-1] == '[' || last[len(last)-1] == ',' {
+					d.undo(elem, root, offset+index*elem.Bytes, text, len(text))
 				}
 				return
 			}
