@@ -3,9 +3,11 @@ package json_test
 import (
 	"bytes"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"unsafe"
 	"weak"
 
 	"github.com/mach/mach/internal/jit"
@@ -79,6 +81,67 @@ func TestValueOutlivesItsLastReference(t *testing.T) {
 }
 
 // Each repeat of a key has the old pointers of its value kept, which must not add up.
+// forked has a method at each leaf, which cuts the way there.
+type forked struct {
+	Left, Right *forked
+	Leaf        *dropper
+}
+
+func TestEveryOpenValueIsPinned(t *testing.T) {
+	testkit.NeedGenerated(t)
+	var grow func(path []weak.Pointer[forked]) *forked
+	grow = func(path []weak.Pointer[forked]) *forked {
+		n := new(forked)
+		if path = append(slices.Clip(path), weak.Make(n)); len(path) < 5 {
+			n.Left, n.Right = grow(path), grow(path)
+			return n
+		}
+		n.Leaf = &dropper{func() {
+			var restore []func()
+			for i, child := range path[1:] {
+				link := func() **forked { return &path[i].Value().Left }
+				if *link() != child.Value() {
+					link = func() **forked { return &path[i].Value().Right }
+				}
+				*link(), restore = nil, append(restore, func() { *link() = child.Value() })
+			}
+			runtime.GC()
+			if slices.ContainsFunc(path, func(p weak.Pointer[forked]) bool { return p.Value() == nil }) {
+				t.Fatal("a value was collected while it was being encoded")
+			}
+			for _, step := range restore {
+				step()
+			}
+		}}
+		return n
+	}
+	if _, err := json.Marshal(grow(nil)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+type onlooker struct{ look func() }
+
+func (o *onlooker) UnmarshalJSON([]byte) error { o.look(); return nil }
+
+// Generated code overwrites the text without a write barrier, so the call must keep it.
+func TestOverwrittenTextIsKept(t *testing.T) {
+	testkit.NeedGenerated(t)
+	v := struct {
+		First onlooker
+		Text  *string
+		Last  onlooker
+	}{First: onlooker{func() {}}, Text: new(strings.Repeat("old", 100))}
+	old, kept := weak.Make(unsafe.StringData(*v.Text)), false
+	v.Last.look = func() {
+		runtime.GC()
+		kept = old.Value() != nil
+	}
+	if err := json.Unmarshal([]byte(`{"First":1,"Text":"new","Last":2}`), &v); err != nil || *v.Text != "new" || !kept {
+		t.Errorf("got %q and error %v; the old text was kept: %t", *v.Text, err, kept)
+	}
+}
+
 func TestRepeatedKeysNeedLittleMemory(t *testing.T) {
 	type wide struct{ Texts [200]string }
 	first := `{"P":{"Texts":[` + strings.Repeat(`"x",`, 199) + `"x"]}`

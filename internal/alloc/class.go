@@ -1,7 +1,6 @@
 package alloc
 
 import (
-	"math/bits"
 	"reflect"
 	"sync/atomic"
 	"unsafe"
@@ -46,29 +45,9 @@ type Class struct {
 	Traits
 	Slot int // the first of its slots
 
-	slice  *plan.Type
-	native native
-	size   divisor
-}
-
-// divisor divides the multiples of a number by it, with a shift and a product.
-type divisor struct {
-	shift   int
-	inverse uint64 // of the number's odd part, modulo 2^64
-}
-
-func divisorOf(n uintptr) divisor {
-	shift := bits.TrailingZeros64(uint64(n))
-	odd := uint64(n) >> shift
-	inverse := odd
-	for range 5 { // Newton's iteration doubles the correct bits
-		inverse *= 2 - odd*inverse
-	}
-	return divisor{shift, inverse}
-}
-
-func (d divisor) divide(multiple uintptr) int {
-	return int(uint64(multiple) >> (d.shift & 63) * d.inverse)
+	slice *plan.Type
+	typed shortcuts
+	size  divisor
 }
 
 var (
@@ -86,7 +65,7 @@ func ClassOf(t *plan.Type, traits Traits) *Class {
 		variant |= 1 << 9
 	}
 	return classes.GetOrBuild(plan.Key{Type: plan.TypeWord(t.Type), Variant: variant}, func() *Class {
-		return &Class{t, traits, int(slotCount.Add(int64(slots))) - slots, plan.TypeOf(reflect.SliceOf(t.Type)), nativeOf(t.Type), divisorOf(t.Bytes)}
+		return &Class{t, traits, int(slotCount.Add(int64(slots))) - slots, plan.TypeOf(reflect.SliceOf(t.Type)), shortcutsOf(t.Type), divisorOf(t.Bytes)}
 	})
 }
 
@@ -109,8 +88,8 @@ func (a *Arena) allocate(c *Class, n int) (p unsafe.Pointer, capacity int) {
 	if size := uintptr(n) * c.Bytes; c.Pointers == nil && (size <= ChunkSize || size > copyPiece) {
 		// To the collector, all types without pointers are the same. Grow would clear them in one piece.
 		p, capacity = makeSlice[uint64](int(size+7)/8), n
-	} else if c.native.allocate != nil && size <= ChunkSize {
-		p, capacity = c.native.allocate(n), n
+	} else if c.typed.allocate != nil && size <= ChunkSize {
+		p, capacity = c.typed.allocate(n), n
 	} else if n == 1 {
 		p, capacity = c.New(), 1
 	} else {
@@ -126,44 +105,10 @@ func (a *Arena) allocate(c *Class, n int) (p unsafe.Pointer, capacity int) {
 func (c *Class) one() unsafe.Pointer {
 	if c.Use == Objects {
 		return c.New()
-	} else if c.native.newMap != nil {
-		return c.native.newMap()
+	} else if c.typed.newMap != nil {
+		return c.typed.newMap()
 	}
 	return reflect.MakeMap(c.Type.Type).UnsafePointer() // a map is one pointer
-}
-
-func makeSlice[T any](n int) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(make([]T, n))) }
-
-// native has ways without reflection for one type, or nils.
-type native struct {
-	allocate func(n int) unsafe.Pointer
-	clear    func(p unsafe.Pointer, n int)
-	newMap   func() unsafe.Pointer
-}
-
-func nativeFor[T any]() native {
-	return native{makeSlice[T], func(p unsafe.Pointer, n int) { clear(unsafe.Slice((*T)(p), n)) }, nil}
-}
-
-// nativeOf covers the types that decoding into an any takes.
-func nativeOf(t reflect.Type) native {
-	type member = struct {
-		Key   string
-		Value any
-	}
-	switch t {
-	case reflect.TypeFor[string]():
-		return nativeFor[string]()
-	case reflect.TypeFor[any]():
-		return nativeFor[any]()
-	case reflect.TypeFor[[]any]():
-		return nativeFor[[]any]()
-	case reflect.TypeFor[member]():
-		return nativeFor[member]()
-	case reflect.TypeFor[map[string]any]():
-		return native{newMap: func() unsafe.Pointer { return reflect.ValueOf(map[string]any{}).UnsafePointer() }}
-	}
-	return native{}
 }
 
 // move copies n values and, unless user code may still refer to the originals,
@@ -171,8 +116,8 @@ func nativeOf(t reflect.Type) native {
 func (a *Arena) move(c *Class, dst, src unsafe.Pointer, n int) {
 	switch size := uintptr(n) * c.Bytes; {
 	case dst != nil || c.Exposed:
-	case c.native.clear != nil && size <= copyPiece:
-		c.native.clear(src, n)
+	case c.typed.clear != nil && size <= copyPiece:
+		c.typed.clear(src, n)
 		return
 	case size <= 512:
 		c.Clear(src, n)

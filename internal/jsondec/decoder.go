@@ -24,7 +24,7 @@ type decoder struct {
 	arena alloc.Arena
 
 	// checked is set once the whole input is known to be acceptable. Until then
-	// only the root has been written to, and that can be undone.
+	// only the root has been written to, and that can be undone unless all has been read.
 	checked    bool
 	depthLimit int // how deep generated code may go
 	valueStart int // where generated code began to skip a value that it will keep
@@ -114,7 +114,7 @@ func (d *machine) decode(data []byte, v any, pointer *node, p unsafe.Pointer, o 
 	d.generated = jit.Enabled()
 	d.pos = jsonwire.SkipSpace(data, 0)
 	if d.root = pointer; p != nil && d.pos < len(data) && data[d.pos] != 'n' {
-		pointer, p = pointer.innermost(p)
+		pointer, p = pointer.passedOn(p)
 	}
 
 	switch {

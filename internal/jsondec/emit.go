@@ -297,7 +297,7 @@ func (e *emitter) target(m Mem, elem *node) {
 	e.Mov(A, m)
 	e.If(A, NE, Imm(0), e.Cold(func() {
 		// No user code can drop the pointer before a scalar is stored, and the text of a
-		// string was kept along with the pointer to it.
+		// string was kept along with the pointer to it: see [plan.Pointers.Append].
 		if kindBool <= elem.kind && elem.kind <= kindString {
 			e.If(checkedAt, NE, Imm(0), done)
 		}

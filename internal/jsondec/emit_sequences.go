@@ -130,7 +130,7 @@ func (e *emitter) array(v place) {
 	e.If(Byte(Cursor, 0), NE, Imm('['), c.odd)
 	e.Lea(A, v.word(0))
 	e.within(func() {
-		// Cursor stays at each bracket or comma until it is clear that an element follows.
+		// For Go, Cursor stays at each bracket or comma until it is clear that an element follows.
 		rest := e.exit((*machine).serveArrayRest, v.site(), c.done, c.done)
 		start, closed := e.Here(), e.Label()
 		short := e.zeroRest(v, closed, rest)
@@ -217,7 +217,7 @@ func (e *emitter) members(v place, done Label) {
 	stored := e.Label()
 	switch {
 	case in.key.kind >= kindText:
-		_, release := e.TakeSlots(1) // slotKeyEnd
+		_, release := e.TakeSlots(1) // slotKeyEnd, since slots are taken in order
 		defer release()
 		e.markOffset(r.slot(slotKey))
 		e.skip(v.flags)

@@ -56,9 +56,9 @@ func (d *machine) follow(n *node, p unsafe.Pointer, null bool) (*node, unsafe.Po
 	return n, p
 }
 
-// innermost passes over a pointer whose target p only has or holds another that is not nil.
-// That writes nothing, so the inner target can be the root, which is decoded unchecked.
-func (pointer *node) innermost(p unsafe.Pointer) (*node, unsafe.Pointer) {
+// passedOn returns the pointer that the target p has or holds, or else the pointer to p.
+// Following it writes nothing, so its target can be the root, which is decoded unchecked.
+func (pointer *node) passedOn(p unsafe.Pointer) (*node, unsafe.Pointer) {
 	switch n := pointer.in().elem; {
 	case n.kind == kindPointer && *pointerAt(p) != nil:
 		return n, *pointerAt(p)

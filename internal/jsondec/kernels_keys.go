@@ -160,6 +160,8 @@ func (f keyFinder) requireWholeTable() {
 // oddKey unquotes a key with an escape or a byte outside ASCII, and looks that up. It goes
 // to other if it cannot.
 func (f keyFinder) oddKey(other Label) {
+	// No scalar is being read, so the scratch space is free. Wide stores reach at most 40 bytes
+	// past the text's maxKey, which is within it.
 	tableAt, textAt := jit.ScratchAt(8), jit.ScratchAt(16)
 	restore := func() {
 		f.Mov(Cursor, startAt)

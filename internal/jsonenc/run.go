@@ -18,6 +18,8 @@ const (
 	textPiece = 3 << 10
 	// shortText is the length up to which Go is done before generated code is entered.
 	shortText = 24
+
+	_ uint = output.MaxRoom - 2*uint(maxEscape)*textPiece // does not compile if pieces are too long
 )
 
 // site describes one exit, or one call of another unit.
@@ -197,7 +199,8 @@ func (e *Encoder) pieceFor(growth int) int {
 	return min(max((cap(e.Out.B)-len(e.Out.B)-2*output.Margin)/growth, 96), textPiece)
 }
 
-// convert runs a thunk that writes at most room bytes for text, and fails only without them.
+// convert runs a thunk that writes at most room bytes for text. It could fail only for want of
+// them, and no piece needs more than [output.MaxRoom].
 func (e *Encoder) convert(thunk jit.Routine, text []byte, room int) {
 	output.Aim(&e.Machine.Machine, &e.Out, room)
 	e.source = unsafe.SliceData(text) // makes text escape, since stacks move

@@ -19,6 +19,8 @@ const (
 	// stride is how much output generated code writes between exits, which bounds
 	// how long it cannot be preempted.
 	stride = 64 << 10
+	// MaxRoom bounds the room that [Aim] can be asked for.
+	MaxRoom = stride
 )
 
 // Aim points Cursor at the end of the output, and Limit at least room beyond it.

@@ -51,10 +51,13 @@ func TestBytesBeyondTheInputAreNeverKept(t *testing.T) {
 func compareCuts(t *testing.T, f format, data []byte, target func() any) {
 	t.Helper()
 	other := slices.Repeat([]byte{'1'}, 64)
+	memory := make([]byte, len(data)+len(other)) // the same for both, since the place in a page decides on the way
 	for n := range len(data) {
 		a, b := target(), target()
-		errA := f.Unmarshal(slices.Concat(data, other)[:n:n], a)
-		errB := f.Unmarshal(slices.Concat(data[:n], other)[:n:n], b)
+		copy(memory, data)
+		errA := f.Unmarshal(memory[:n:n], a)
+		copy(memory[n:], other)
+		errB := f.Unmarshal(memory[:n:n], b)
 		if diff := difference(a, b); diff != "" || fmt.Sprint(errA) != fmt.Sprint(errB) {
 			t.Fatalf("%s, cut to %q: %s; errors %v and %v", f.Name(), data[:n], diff, errA, errB)
 		}

@@ -11,7 +11,7 @@ import (
 // changes are the edits of a tree. They lie over its text and index, which stay as
 // they are.
 type changes struct {
-	// changed has a bit for each token that is a key of one of the maps.
+	// changed has a bit for each token that has a change.
 	changed      []uint64
 	replacements map[int]Node  // each the root of a tree that nothing else replaces
 	root         *list         // the list of the first token, which spares most trees a map

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/json"
 )
@@ -57,4 +58,32 @@ func located(err error, text []byte) error {
 		return fmt.Errorf("ast: offset %d: %w", fault.Offset, fault)
 	}
 	return errTooDeep // valid on its own, so too deep for the place that it was meant for
+}
+
+// failed returns the error for s at a position in its path.
+func failed(s step, position int, err error) error { return failedStep(s, position, err).Err() }
+
+// failedStep returns the node that carries that error. A missing key is an everyday
+// outcome, so one allocation holds it all. The key is copied, so that paths can stay on
+// their callers' stacks.
+func failedStep(s step, position int, err error) Node {
+	f := new(struct {
+		tree
+		reason PathError
+		key    string
+		short  [shortScalar]byte
+	})
+	f.err, f.reason.Position, f.reason.Err = &f.reason, position, err
+	switch {
+	case s.Keyed:
+		f.key = alloc.AsString(append(f.short[:0], s.Key...))
+		f.reason.Element = boxedKey(&f.key)
+	case s.Index == endIndex:
+		f.reason.Element = End
+	case s.Index != noIndex:
+		f.reason.Element = s.Index
+	default:
+		f.reason.Err = errElementType
+	}
+	return Node{tree: &f.tree}
 }
