@@ -151,15 +151,19 @@ func (t timer) stretch(run func(n int) error, n int) (Sample, error) {
 // scratch makes the allocations of cycleMemory reach the heap.
 var scratch []byte
 
-// cycleMemory writes to a period's worth of pages and frees them.
+// cycleMemory writes to a period's worth of pages and frees them. Large pieces reach the
+// ranges that large values will get, and single pages of the heap the gaps between those.
 func (t timer) cycleMemory() {
-	const piece = 8 << 10 // a page of the Go heap, so that the gaps between live objects are written too
-	for range int(t.period / piece) {
-		scratch = make([]byte, piece)
-		for i := 0; i < piece; i += os.Getpagesize() {
-			scratch[i] = 1
+	write := func(bytes float64, piece int) {
+		for range int(bytes) / piece {
+			scratch = make([]byte, piece)
+			for i := 0; i < piece; i += os.Getpagesize() {
+				scratch[i] = 1
+			}
 		}
 	}
+	write(t.period, 4<<20)
+	write(t.period/2, 8<<10)
 	scratch = nil
 	runtime.GC()
 }
