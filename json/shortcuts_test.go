@@ -194,6 +194,17 @@ func TestShortcutsAgree(t *testing.T) {
 		{"quoted numbers", func(t *testing.T) {
 			checkUnmarshalPlaced[std.Number](t, `"-1.5e3"`, `""`, `"1x"`, `"01"`, `" 1"`, `"1`, `"`+strings.Repeat("1", 40)+`"`, `x1"`)
 		}},
+		{"long numbers", func(t *testing.T) {
+			for n := range 140 {
+				digits := strings.Repeat("1", n)
+				numbers := []string{digits, "-" + digits + "." + digits, "0." + digits + "e+" + digits[:n/2], "0" + digits, digits + ".", digits + "e", digits + "x"}
+				checkUnmarshal(t, zero[[]std.Number](), `[`+numbers[0]+`,"`+numbers[1]+`",`+numbers[2]+`]`)
+				for _, number := range numbers {
+					checkUnmarshal(t, zero[std.Number](), number, `"`+number+`"`)
+					checkMarshal(t, slices.Repeat([]std.Number{std.Number(number)}, 300))
+				}
+			}
+		}},
 		{"nulls", func(t *testing.T) {
 			checkUnmarshalPlaced[random.TextByte](t, `null`, ` null`, `nul`)
 			checkUnmarshalPlaced[random.Shape](t, `null`, ` null`, `nul`, `{}`)
@@ -264,6 +275,7 @@ func TestShortcutsAreTaken(t *testing.T) {
 		{repeated(`{}`), new([]struct{})},
 		{repeated(`[]`), new([][2]int)},
 		{repeated(`"1.5"`), new([]std.Number)},
+		{repeated(strings.Repeat("1", 78)), new([]std.Number)},
 		{repeated(`null`), new([]random.Shape)},
 		{repeated(`null`), new([]random.TextByte)},
 		{repeated(`{"Text":"new","Count":2,"List":[4],"Held":7,"Map":{}}`), new(slices.Repeat([]reusable{usedValue()}, 200))},

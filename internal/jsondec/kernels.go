@@ -56,11 +56,11 @@ func emitKernels(e *jit.Emitter) {
 	e.Define(&k.float64, "parse float64", func() { kernel.ParseFloat(b, 8) })
 	e.Define(&k.float32, "parse float32", func() { kernel.ParseFloat(b, 4) })
 	scalar(&k.time, "parse time", func() { kernel.ParseTime(b, '"', stateAt(unsafe.Offsetof(decoder{}.zones)), fail) })
-	scalar(&k.number, "measure number", func() { jsonscan.NumberLength(b, B, Cursor, b.Temp(), b.Temp(), fail) })
+	scalar(&k.number, "measure number", func() { jsonscan.NumberLength(b, B, Cursor, b.Temp(), b.Temp(), jsonscan.LongNumber, fail) })
 	scalar(&k.quotedNumber, "measure quoted number", func() {
 		b.If(Byte(Cursor, 0), NE, Imm('"'), fail)
 		b.Add(A, Cursor, Imm(1))
-		jsonscan.NumberLength(b, B, A, b.Temp(), b.Temp(), fail)
+		jsonscan.NumberLength(b, B, A, b.Temp(), b.Temp(), jsonscan.LongNumber, fail)
 		b.If(Byte(A, 0).Plus(B, 1), NE, Imm('"'), fail)
 	})
 	e.Define(&k.skip, "skip value", func() {

@@ -181,7 +181,9 @@ func (e *emitter) body(v place) {
 		e.body(place{v.other(v.Type.Type, v.flags&addressable), v.offset})
 		e.Write(`"`)
 	default:
-		e.Prepare()
+		if e.Prepare(); k == kindNumber {
+			e.Reserve(jsonscan.LongNumber)
+		}
 		done := e.Label()
 		e.scalar(v.node, v.word(0), func() Label { return e.exit((*Encoder).serveValue, v.site(), done, done) })
 		e.Bind(done)

@@ -74,12 +74,12 @@ func emitKernels(e *jit.Emitter) {
 	}))
 }
 
-// emitNumber copies a short Number to the output and validates it there.
+// emitNumber copies a Number to the output and validates it there.
 func emitNumber(b *Builder, fail Label) {
-	b.If(B, AboveEq, Imm(jsonscan.MaxNumber), fail)
+	b.If(B, AboveEq, Imm(jsonscan.LongNumber), fail)
 	kernel.CopyTerminated(b, Cursor, A, B)
 	n, t, u := b.Temp(), b.Temp(), b.Temp()
-	jsonscan.NumberLength(b, n, Cursor, t, u, fail)
+	jsonscan.NumberLength(b, n, Cursor, t, u, jsonscan.LongNumber, fail)
 	b.If(n, NE, B, fail)
 	b.Add(Cursor, Cursor, n)
 	b.Succeed()

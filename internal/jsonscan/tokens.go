@@ -178,23 +178,32 @@ func CodeUnit(b *Builder, d Reg, m Mem, t, u Reg, invalid Label) {
 	b.If(d, LT, Imm(0), invalid)
 }
 
-// MaxNumber bounds the length of a number that [NumberLength] accepts.
-const MaxNumber = 32
+// The bounds on the length of a number that [NumberLength] accepts.
+const (
+	ShortNumber = 32  // which one mask covers
+	LongNumber  = 128 // for which [Margin] is enough
+)
 
 // NumberLength sets n to the length of the number at the address in at, or goes to
-// decline if it is malformed or long. It overwrites mask and t.
-func NumberLength(b *Builder, n, at, mask, t Reg, decline Label) {
+// decline if it is malformed or not below the bound. It overwrites mask and t.
+func NumberLength(b *Builder, n, at, mask, t Reg, bound int, decline Label) {
 	// digits moves n past the run of at least one digit that starts there.
 	digits := func() {
-		b.Shr(t, mask, n)
-		b.If(t, AnyBits, Imm(1), decline)
-		b.TrailingZeros(t, t)
-		b.Add(n, n, t)
-		b.If(n, AboveEq, Imm(MaxNumber), decline)
+		if bound == ShortNumber {
+			b.Shr(t, mask, n)
+			b.If(t, AnyBits, Imm(1), decline)
+			b.TrailingZeros(t, t)
+			b.Add(n, n, t)
+			b.If(n, AboveEq, Imm(bound), decline)
+		} else {
+			longDigits(b, n, at, mask, t, decline)
+		}
 		b.Mov(t, Byte(at, 0).Plus(n, 1))
 	}
 	done := b.Label()
-	kernel.NonDigitMask(b, mask, At(at, 0), t)
+	if bound == ShortNumber {
+		kernel.NonDigitMask(b, mask, At(at, 0), t)
+	}
 	b.SetIf(n, Byte(at, 0), EQ, Imm('-'))
 	kernel.RefuseLeadingZero(b, At(at, 0).Plus(n, 1), t, decline)
 	digits()
@@ -211,6 +220,20 @@ func NumberLength(b *Builder, n, at, mask, t Reg, decline Label) {
 		b.Jump(done)
 	}))
 	b.Bind(done)
+}
+
+// longDigits moves n past a run of at least one digit that ends below [LongNumber].
+func longDigits(b *Builder, n, at, mask, t Reg, decline Label) {
+	b.Mov(t, Byte(at, 0).Plus(n, 1))
+	b.Sub(t, t, Imm('0'))
+	b.If(t, Above, Imm(9), decline)
+	more := b.Here()
+	kernel.NonDigitMask(b, mask, At(at, 0).Plus(n, 1), t)
+	b.Or(t, mask, Imm(1)<<ShortNumber)
+	b.TrailingZeros(t, t)
+	b.Add(n, n, t)
+	b.If(n, AboveEq, Imm(LongNumber), decline)
+	b.If(mask, EQ, Imm(0), more)
 }
 
 // CopyBlocks copies the n bytes at from to the address in to, in whole wide vectors

@@ -269,7 +269,7 @@ func (g *walkEmitter) value(in container) {
 		g.Jump(stop)
 	})
 	g.When(g.c, NE, Imm('"'), func() {
-		NumberLength(g.Builder, g.n, Cursor, g.u, g.t, stop)
+		NumberLength(g.Builder, g.n, Cursor, g.u, g.t, ShortNumber, stop)
 		if g.mode.copies() {
 			CopyBlocks(g.Builder, output, At(Cursor, 0), g.n, g.t)
 		}

@@ -61,7 +61,8 @@ func (s *Scanner) AtEOF(status Status) Status {
 // where to go on with more data if it is Partial.
 func (s *Scanner) Scan(data []byte, i int) (int, Status) {
 	// Each step runs on into the one that usually follows.
-	for state, status := s.State, Complete; ; {
+	var status Status
+	for state := s.State; ; {
 		if state == BeforeKey || state == BeforeFirstKey {
 			switch i = SkipSpace(data, i); {
 			case byteAt(data, i) == '"':
