@@ -205,6 +205,15 @@ func TestShortcutsAgree(t *testing.T) {
 				}
 			}
 		}},
+		{"short decimals", func(t *testing.T) {
+			checkUnmarshal(t, zero[float64](), `-0.0`, `0.5`, `00.5`, `-.5`, `.5`, `1.`, `-`, `1..2`, `1.2.3`, `-01.5`, `1.5x`, `9007199254740.993`, `900719925474099.3`)
+			s := random.New(1)
+			for range testkit.Cases(2000) {
+				digits := fmt.Sprint(s.Uint64() >> s.IntN(60))
+				point := 1 + s.IntN(len(digits))
+				checkUnmarshal(t, zero[float64](), digits[:point]+"."+digits[point:], "-0."+digits)
+			}
+		}},
 		{"nulls", func(t *testing.T) {
 			checkUnmarshalPlaced[random.TextByte](t, `null`, ` null`, `nul`)
 			checkUnmarshalPlaced[random.Shape](t, `null`, ` null`, `nul`, `{}`)

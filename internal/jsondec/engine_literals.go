@@ -132,7 +132,7 @@ func (d *machine) numberLiteral(n *node, p unsafe.Pointer, text []byte, inString
 	case inString && (c != '-' && c-'0' > 9 || !numeric && n.kind != kindNumber):
 		return badQuoted(text, n.Type.Type)
 	case numeric:
-		if !storeNumber(n, p, text) {
+		if !storeShortDecimal(n, p, text) && !storeNumber(n, p, text) {
 			d.mismatch("number "+string(text), n, d.pos)
 		}
 	case n.kind == kindNumber:
@@ -177,6 +177,18 @@ func (d *machine) exactNumber(text []byte) any {
 		}
 	}
 	return nil
+}
+
+// storeShortDecimal stores the commonest floats without strconv, and reports whether it did.
+func storeShortDecimal(n *node, p unsafe.Pointer, text []byte) bool {
+	if n.kind != kindFloat || n.Bytes != 8 {
+		return false
+	}
+	f, ok := jsonwire.ShortDecimal(text)
+	if ok {
+		*(*float64)(p) = f
+	}
+	return ok
 }
 
 // storeNumber stores an integer or float and reports whether the text fits its type.

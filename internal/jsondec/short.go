@@ -37,7 +37,7 @@ func storeShort(text []byte, n *node, p unsafe.Pointer, o *Options) bool {
 		}
 		*(*bool)(p) = text[0] == 't'
 	case kindInt, kindUint, kindFloat:
-		return jsonwire.IsNumber(text) && storeNumber(n, p, text)
+		return storeShortDecimal(n, p, text) || jsonwire.IsNumber(text) && storeNumber(n, p, text)
 	case kindNumber:
 		if !jsonwire.IsNumber(text) {
 			return false

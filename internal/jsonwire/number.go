@@ -78,6 +78,33 @@ func IsNumber(text []byte) bool {
 	return end == len(text) && state.endsNumber()
 }
 
+// ShortDecimal returns the value of a valid number that has a point, no exponent and at most
+// 15 digits. Those and their power of ten are exact, so one division rounds rightly.
+func ShortDecimal(text []byte) (f float64, ok bool) {
+	digits := text
+	if byteAt(text, 0) == '-' {
+		digits = text[1:]
+	}
+	if len(digits) > 16 || byteAt(digits, 0) == '0' && byteAt(digits, 1) != '.' {
+		return 0, false
+	}
+	whole, point := int64(0), 0
+	for i, c := range digits {
+		if isDigit(c) {
+			whole = 10*whole + int64(c-'0')
+		} else if c == '.' && point == 0 && i > 0 {
+			point = i
+		} else {
+			return 0, false
+		}
+	}
+	decimals := len(digits) - 1 - point
+	if f = float64(whole) / math.Pow10(decimals); len(digits) < len(text) {
+		f = -f
+	}
+	return f, point > 0 && decimals > 0
+}
+
 // AppendFloat appends a finite f of the given bit size as ECMAScript writes it.
 func AppendFloat(dst []byte, f float64, bitSize int) []byte {
 	small, large := 1e-6, 1e21
