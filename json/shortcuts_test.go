@@ -214,6 +214,24 @@ func TestShortcutsAgree(t *testing.T) {
 				checkUnmarshal(t, zero[float64](), digits[:point]+"."+digits[point:], "-0."+digits)
 			}
 		}},
+		{"escapes of every kind", func(t *testing.T) {
+			s := random.New(2)
+			pieces := []string{`\"`, `\\`, `\/`, `\b`, `\f`, `\n`, `\r`, `\t`, `\u00e9`, `\uAbCd`, "u", "a", "<", "text"}
+			faults := []string{"", "", `\u12g4`, `\u123`, `\u:000`, `\u00@0`, `\x`, `\R`, `\B`, "\x01", `"`}
+			for range testkit.Cases(1500) {
+				text := `"`
+				for i, faultAt := 0, s.IntN(60); i < 60; i++ {
+					if text += pieces[s.IntN(len(pieces))]; i == faultAt {
+						text += faults[s.IntN(len(faults))]
+					}
+				}
+				checkEveryReader(t, text+`"`)
+				checkEveryReader(t, text[:1+s.IntN(len(text))])
+			}
+			for n := range 7 {
+				checkEveryReader(t, `"`+strings.Repeat("a", n)+strings.Repeat(`\u003c\r`, 20000)+`"`)
+			}
+		}},
 		{"nulls", func(t *testing.T) {
 			checkUnmarshalPlaced[random.TextByte](t, `null`, ` null`, `nul`)
 			checkUnmarshalPlaced[random.Shape](t, `null`, ` null`, `nul`, `{}`)

@@ -97,8 +97,20 @@ func (g *walkEmitter) anyText(in container, state jsonwire.State) {
 	g.If(Byte(Cursor, 0).Plus(g.n, 1), NE, Imm('"'), g.Cold(func() {
 		single := g.Label()
 		g.If(Byte(Cursor, 0).Plus(g.n, 1), NE, Imm('\\'), single)
-		g.If(Byte(Cursor, 1).Plus(g.n, 1), Above, Imm('n'), single) // a block would stop at \r or \u
-		g.simpleEscapes(load, block, stops, stop, closing, single)
+		rare := g.Label()
+		g.If(Byte(Cursor, 1).Plus(g.n, 1), Above, Imm('n'), rare) // \r, \t or \u
+		g.escapes(load, stops, stop, closing, g.maskCommonEscapes)
+		g.advance(g.n)
+		g.If(Cursor, AboveEq, Limit, stop)
+		load(0)
+		g.VFirst(g.n, stops)
+
+		g.Bind(rare)
+		g.VEqual(block, block, Splat('\\'))
+		g.VMask(g.t, block)
+		g.ClearLowest(g.t, g.t)
+		g.If(g.t, EQ, Imm(0), single) // a lone escape is not worth a block
+		g.escapes(load, stops, stop, closing, g.maskAllEscapes)
 		g.Bind(single)
 		g.advance(g.n)
 		g.oneStop(inside, stop)
@@ -108,25 +120,60 @@ func (g *walkEmitter) anyText(in container, state jsonwire.State) {
 	g.advance(g.n)
 }
 
-// simpleEscapes takes whole blocks at once while they have no stops other than common
-// two-byte escapes. Then n is the index of the closing quote or another stop.
-func (g *walkEmitter) simpleEscapes(load func(offset int), block, stops Vec, stop, closing, other Label) {
+// maskNext sets d to the mask of a block's bytes for which flag holds at a distance after them.
+func (g *walkEmitter) maskNext(d Reg, distance int, flag func(flags, text Vec)) {
 	defer g.Scope()()
-	flags, hard, easy, straddles := g.Vec(), g.c, g.u, g.n
-	g.Mov(straddles, Imm(0)) // 1 if the first byte ends an escape
-	again := g.Here()
-	MaskOf(g.Builder, easy, g.t, func(offset int) Vec {
-		g.VMov(flags, At(Cursor, offset))
-		g.VEqual(flags, flags, Splat('\\'))
+	flags, text := g.Vec(), g.Vec()
+	MaskOf(g.Builder, d, g.t, func(offset int) Vec {
+		g.VMov(text, At(Cursor, offset+distance))
+		flag(flags, text)
 		return flags
 	})
+}
+
+const commonLetters = `"\/tnf`
+
+// maskCommonEscapes sets d to the mask of the bytes that the letter of a common escape follows.
+func (g *walkEmitter) maskCommonEscapes(d, _ Reg) {
+	g.maskNext(d, 1, func(flags, text Vec) { FlagMembers(g.Builder, flags, text, commonLetters) })
+}
+
+// maskAllEscapes is like maskCommonEscapes for any escape, except a \u in the block's last
+// three bytes. It overwrites u.
+func (g *walkEmitter) maskAllEscapes(d, u Reg) {
+	g.maskNext(u, 2, func(flags, text Vec) {
+		defer g.Scope()()
+		letters := g.Vec()
+		FlagMembers(g.Builder, flags, text, "0123456789")
+		g.VOr(text, text, Splat('a'^'A'))
+		FlagMembers(g.Builder, letters, text, "abcdef")
+		g.VOr(flags, flags, letters)
+	})
+	for _, step := range []Imm{1, 2} { // four hexadecimal digits in a row
+		g.Shr(d, u, step)
+		g.And(u, u, d)
+	}
+	g.maskNext(d, 1, func(flags, text Vec) { g.VEqual(flags, text, Splat('u')) })
+	g.And(u, u, d)
+	g.maskNext(d, 1, func(flags, text Vec) {
+		FlagMembers(g.Builder, flags, text, commonLetters)
+		g.VOr(text, text, Splat('b'^'r'))
+		g.VEqual(text, text, Splat('r'))
+		g.VOr(flags, flags, text)
+	})
+	g.Or(d, d, u)
+}
+
+// escapes takes whole blocks at once while they have no stops other than the escapes that
+// maskValid allows. Then it goes to closing or runs on, with n at the quote or the other stop.
+func (g *walkEmitter) escapes(load func(offset int), stops Vec, stop, closing Label, maskValid func(d, u Reg)) {
+	hard, easy, straddles := g.c, g.u, g.n
+	g.Mov(straddles, Imm(0)) // 1 if the first byte is the letter of an escape
+	again := g.Here()
+	maskValid(hard, easy)
+	g.maskNext(easy, 0, func(flags, text Vec) { g.VEqual(flags, text, Splat('\\')) })
 	g.AndNot(easy, easy, straddles)
 	KeepEscapeStarts(g.Builder, easy, g.t)
-	MaskOf(g.Builder, hard, g.t, func(offset int) Vec {
-		g.VMov(block, At(Cursor, offset+1))
-		FlagMembers(g.Builder, flags, block, `"\/tnf`)
-		return flags
-	})
 	g.And(easy, easy, hard)
 	MaskOf(g.Builder, hard, g.t, func(offset int) Vec {
 		load(offset)
@@ -139,13 +186,12 @@ func (g *walkEmitter) simpleEscapes(load func(offset int), block, stops Vec, sto
 		g.Shr(straddles, easy, Imm(BlockSize-1))
 		g.advance(Imm(BlockSize))
 		g.If(Cursor, Below, Limit, again)
-		g.Neg(straddles, straddles) // a checkpoint is never within an escape
+		g.Neg(straddles, straddles) // a checkpoint is never before the letter of an escape
 		g.advance(straddles)
 		g.Jump(stop)
 	})
 	g.TrailingZeros(g.n, hard)
 	g.If(Byte(Cursor, 0).Plus(g.n, 1), EQ, Imm('"'), closing)
-	g.Jump(other)
 }
 
 // oneStop handles the byte at Cursor, which is neither plain nor the closing quote.
