@@ -53,7 +53,14 @@ type keyCopier struct {
 func (c *keyCopier) copy(t *tree, at, end int) string {
 	var key string
 	if token := &t.tokens[at]; token.Plain() {
+		const short = 16
 		key = t.text[token.Start+1 : token.End()-1]
+		if rest := t.text[token.Start+1:]; len(key) <= short && len(c.room) >= short && len(rest) >= short {
+			// A copy of a fixed size needs no call. The next key overwrites its excess.
+			*(*[short]byte)(c.room) = [short]byte(alloc.AsBytes(rest))
+			key, c.room = alloc.AsString(c.room[:len(key)]), c.room[len(key):]
+			return key
+		}
 	} else {
 		key = t.key(at, &c.scratch)
 	}

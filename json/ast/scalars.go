@@ -8,6 +8,7 @@ import (
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonseek"
+	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/json"
 )
 
@@ -189,6 +190,8 @@ func (n Node) floatValue() (f float64, ok bool) {
 	if len(n.text) <= exactDigits {
 		if u, rest := leadingDigits(n.text); rest == "" {
 			return float64(int64(u)), true
+		} else if f, ok = jsonwire.ShortDecimal(alloc.AsBytes(n.text)); ok {
+			return f, true
 		}
 	}
 	if t := n.tree; t != nil {
