@@ -63,8 +63,11 @@ const (
 	leading                 // the input may begin with a complete value
 )
 
-// errRejected stops decoding when the input turns out not to be acceptable.
-var errRejected = errors.New("json: input rejected")
+var (
+	// errRejected stops decoding when the input turns out not to be acceptable.
+	errRejected = errors.New("json: input rejected")
+	errNoTarget = errors.New("json: no pointer to a target")
+)
 
 var machines = sync.Pool{New: func() any { return new(machine) }}
 
@@ -89,7 +92,7 @@ func UnmarshalLeading(data []byte, v any, o *Options) (int, error) {
 
 func decode(data []byte, v any, o *Options, e extent) (int, error) {
 	pointer, p := pointerNode(v, o.Flags, o.Custom)
-	if len(data) <= shortInput && e != leading && p != nil && storeShort(data, pointer.in().elem, p, o) {
+	if len(data) <= shortInput && e != leading && p != nil && pointer.in().elem.mayBeShort(len(data)) && storeShort(data, pointer.inside.elem, p, o) {
 		return len(data), nil
 	}
 	d, finished := machines.Get().(*machine), false
@@ -100,27 +103,29 @@ func decode(data []byte, v any, o *Options, e extent) (int, error) {
 			machines.Put(d)
 		}
 	}()
-	end, err := d.decode(data, v, pointer, p, o, e)
-	finished = true
+	end, err := d.decode(data, pointer, p, o, e)
+	if finished = true; p == nil && err == errNoTarget {
+		err = &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
+	}
 	return end, err
 }
 
-// decode takes the results of [pointerNode] for v.
-func (d *machine) decode(data []byte, v any, pointer *node, p unsafe.Pointer, o *Options, e extent) (end int, err error) {
+// decode takes the results of [pointerNode].
+func (d *machine) decode(data []byte, pointer *node, p unsafe.Pointer, o *Options, e extent) (end int, err error) {
 	d.Options, d.extent, d.checked, d.verdict, d.depthLimit = *o, e, false, jsonwire.Complete, o.MaxDepth
 	d.SetInput(data)
 	d.arena.Begin(len(data))
 	d.keys.begin()
 	d.generated = jit.Enabled()
 	d.pos = jsonwire.SkipSpace(data, 0)
-	if d.root = pointer; p != nil && d.pos < len(data) && data[d.pos] != 'n' {
+	if d.root = pointer; p != nil && pointer.in().elem.leadsOn() && d.pos < len(data) && data[d.pos] != 'n' {
 		pointer, p = pointer.passedOn(p)
 	}
 
 	switch {
 	case p == nil:
 		if err = d.check(); err == nil || jsondialect.TargetFirst && e == whole {
-			d.pos, err = len(d.Data), &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
+			d.pos, err = len(d.Data), errNoTarget
 		}
 	case d.generated && (pointer.rootReady.Load() || pointer.compileRoot()):
 		err = d.runRoot(pointer, p)
@@ -207,7 +212,7 @@ func Tally(data []byte, v any) (jit.Tally, error) {
 	d := new(machine)
 	defer d.release()
 	pointer, p := pointerNode(v, 0, nil)
-	_, err := d.decode(data, v, pointer, p, &Options{MaxDepth: jsonwire.MaxDepth}, whole)
+	_, err := d.decode(data, pointer, p, &Options{MaxDepth: jsonwire.MaxDepth}, whole)
 	return d.tally, err
 }
 

@@ -56,6 +56,9 @@ func (d *machine) follow(n *node, p unsafe.Pointer, null bool) (*node, unsafe.Po
 	return n, p
 }
 
+// leadsOn reports whether an n may have or hold a pointer to the real target.
+func (n *node) leadsOn() bool { return n.kind == kindPointer || n.kind == kindAny }
+
 // passedOn returns the pointer that the target p has or holds, or else the pointer to p.
 // Following it writes nothing, so its target can be the root, which is decoded unchecked.
 func (pointer *node) passedOn(p unsafe.Pointer) (*node, unsafe.Pointer) {

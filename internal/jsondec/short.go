@@ -13,6 +13,9 @@ import (
 // shortInput is the length up to which Go is done with a scalar before a machine is ready.
 const shortInput = 48
 
+// mayBeShort reports whether a text of this size is worth trying on [storeShort].
+func (n *node) mayBeShort(size int) bool { return n.kind <= kindAny || size <= len("null\r\n") }
+
 // storeShort decodes a lone plain scalar or an empty container into the n at p if that is of
 // its own kind, and otherwise reports false, having changed nothing. Many UnmarshalJSON methods
 // start with such a call.
