@@ -80,7 +80,6 @@ func TestValueOutlivesItsLastReference(t *testing.T) {
 	}
 }
 
-// Each repeat of a key has the old pointers of its value kept, which must not add up.
 // forked has a method at each leaf, which cuts the way there.
 type forked struct {
 	Left, Right *forked
@@ -142,6 +141,7 @@ func TestOverwrittenTextIsKept(t *testing.T) {
 	}
 }
 
+// Each repeat of a key has the old pointers of its value kept, which must not add up.
 func TestRepeatedKeysNeedLittleMemory(t *testing.T) {
 	type wide struct{ Texts [200]string }
 	first := `{"P":{"Texts":[` + strings.Repeat(`"x",`, 199) + `"x"]}`

@@ -56,11 +56,18 @@ func emitKernels(e *jit.Emitter) {
 	e.Define(&k.float64, "parse float64", func() { kernel.ParseFloat(b, 8) })
 	e.Define(&k.float32, "parse float32", func() { kernel.ParseFloat(b, 4) })
 	scalar(&k.time, "parse time", func() { kernel.ParseTime(b, '"', stateAt(unsafe.Offsetof(decoder{}.zones)), fail) })
-	scalar(&k.number, "measure number", func() { jsonscan.NumberLength(b, B, Cursor, b.Temp(), b.Temp(), jsonscan.LongNumber, fail) })
+	// A number must end below Limit, since closers and a key may be read after it with no further look.
+	measure := func(at Reg) {
+		t := b.Temp()
+		jsonscan.NumberLength(b, B, at, b.Temp(), t, jsonscan.LongNumber, fail)
+		b.Add(t, at, B)
+		b.If(t, AboveEq, Limit, fail)
+	}
+	scalar(&k.number, "measure number", func() { measure(Cursor) })
 	scalar(&k.quotedNumber, "measure quoted number", func() {
 		b.If(Byte(Cursor, 0), NE, Imm('"'), fail)
 		b.Add(A, Cursor, Imm(1))
-		jsonscan.NumberLength(b, B, A, b.Temp(), b.Temp(), jsonscan.LongNumber, fail)
+		measure(A)
 		b.If(Byte(A, 0).Plus(B, 1), NE, Imm('"'), fail)
 	})
 	e.Define(&k.skip, "skip value", func() {

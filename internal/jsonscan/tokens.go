@@ -181,7 +181,7 @@ func CodeUnit(b *Builder, d Reg, m Mem, t, u Reg, invalid Label) {
 // The bounds on the length of a number that [NumberLength] accepts.
 const (
 	ShortNumber = 32  // which one mask covers
-	LongNumber  = 128 // for which [Margin] is enough
+	LongNumber  = 128 // which can be measured within [Margin], but leaves little of it
 )
 
 // NumberLength sets n to the length of the number at the address in at, or goes to
