@@ -112,3 +112,11 @@ func TestHeldTypesFailAsInTheStandardPackage(t *testing.T) {
 		}
 	}
 }
+
+func roundTrip(t *testing.T, v, into any) {
+	t.Helper()
+	data, err := gob.Marshal(v)
+	if err := errors.Join(err, gob.Unmarshal(data, into)); err != nil {
+		t.Fatal(err)
+	}
+}

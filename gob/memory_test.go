@@ -5,7 +5,6 @@
 package gob_test
 
 import (
-	"errors"
 	"fmt"
 	"runtime"
 	"strings"
@@ -14,14 +13,6 @@ import (
 	"github.com/mach/mach/gob"
 	"github.com/mach/mach/internal/testkit"
 )
-
-func roundTrip(t *testing.T, v, into any) {
-	t.Helper()
-	data, err := gob.Marshal(v)
-	if err := errors.Join(err, gob.Unmarshal(data, into)); err != nil {
-		t.Fatal(err)
-	}
-}
 
 func TestAKnownTypeIsNotCompiledAgain(t *testing.T) {
 	for _, v := range []any{&user{1, "name", "email"}, &list{1, &list{N: 2}}, &box{"text"}} {
