@@ -144,14 +144,21 @@ func TestFloatsOfEveryExponent(t *testing.T) {
 	})
 }
 
+var (
+	validEscapes = []string{
+		`\"`, `\\\"`, `\\\\`, `\/`, `\n`, `\r\n`, `\b\f\n\r\t`, `\\n`, `\\u0041`,
+		`\u0000`, `\u003c`, `\u00e9`, `\u4E16`, `\ud83d\ude00`, `\ud83d`, `\ude00\ud83d`, `\ud83d\n`,
+	}
+	faultyEscapes = []string{`\ud83d\u12`, `\u12g4`, `\a`, `\'`}
+)
+
 // TestStringPieceAtEveryOffset moves each odd piece across two vector widths.
 func TestStringPieceAtEveryOffset(t *testing.T) {
 	type message struct {
 		S string
 		M map[string]any
 	}
-	pieces := slices.Concat(random.Escaped, random.NonASCII, random.Malformed, []string{
-		`\"`, `\\\"`, `\\\\`, `\/`, `\b\f\n\r\t`, `\u0000`, `\u00e9`, `\u4E16`, `\ud83d\ude00`, `\ud83d`, `\ude00\ud83d`, `\ud83d\n`, `\ud83d\u12`, `\u12g4`, `\a`, `\'`})
+	pieces := slices.Concat(random.Escaped, random.NonASCII, random.Malformed, validEscapes, faultyEscapes)
 	testkit.Engines(t, func(t *testing.T) {
 		for _, piece := range pieces {
 			for offset := range 70 {
@@ -165,6 +172,31 @@ func TestStringPieceAtEveryOffset(t *testing.T) {
 				}
 			}
 		}
+	})
+}
+
+// TestMixedStrings has a few kinds of piece at some density, since a block is taken in
+// different ways by how many stops it has. The lengths are on both sides of a chunk's.
+func TestMixedStrings(t *testing.T) {
+	type message struct{ S, Known, T string }
+	valid := slices.Concat(validEscapes, random.NonASCII)
+	odd := slices.Concat(faultyEscapes, random.Escaped, random.Malformed)
+	property(t, 1500, func(t *testing.T, s *random.Source) {
+		pieces := []string{random.Pick(s, valid...), random.Pick(s, valid...), random.Pick(s, valid...)}[s.IntN(3):]
+		gap, length := random.Pick(s, 1, 3, 12, 40, 200), s.IntN(random.Pick(s, 60, 300, 300, 5000))
+		var text string
+		for len(text) < length {
+			text += strings.Repeat("a", s.IntN(gap)) + random.Pick(s, pieces...)
+		}
+		if at := s.IntN(len(text) + 1); s.OneIn(3) {
+			text = text[:at] + random.Pick(s, odd...) + text[at:]
+		}
+		document := strings.ReplaceAll(`{"S":"@","@":1,"\u004b\u006eown":"\t\t","T":"@"}`, "@", text)
+		checkUnmarshalPlaced[message](t, document)
+		checkUnmarshalPlaced[message](t, document[:s.IntN(len(document))])
+		var decoded message
+		_ = json.Unmarshal([]byte(document), &decoded) // any outcome is a value to encode
+		checkMarshal(t, []string{text, decoded.S})
 	})
 }
 

@@ -1,8 +1,6 @@
 package jsondec
 
 import (
-	"math/bits"
-	"sync"
 	"unicode/utf8"
 	"unsafe"
 
@@ -139,139 +137,28 @@ func unquoteLoop(b *Builder, end Operand, stopped Label, beyondASCII *Label) {
 	b.VStore(At(B, 0), block)
 	jsonscan.FlagStringStops(b, stops, block, beyondASCII != nil)
 	b.VFirst(n, stops)
-	more := b.Cold(func() {
-		b.If(Cursor, Below, Limit, next)
-		b.Jump(stopped)
-	})
 	b.When(n, EQ, Imm(b.Width), func() {
 		b.Add(Cursor, Cursor, Imm(b.Width))
 		b.Add(B, B, Imm(b.Width))
 		b.If(Cursor, Below, Limit, next)
 		b.Jump(stopped)
 	})
-	closed := b.Label()
+	closing := b.Label()
 	b.If(Byte(Cursor, 0).Plus(n, 1), NE, Imm('"'), b.Cold(func() {
 		if beyondASCII != nil {
-			b.If(Byte(Cursor, 0).Plus(n, 1), AboveEq, Imm(0x80), *beyondASCII)
+			b.If(Byte(Cursor, 0).Plus(n, 1), AboveEq, Imm(utf8.RuneSelf), *beyondASCII)
 		}
-		single := b.Label()
-		b.If(Byte(Cursor, 1).Plus(n, 1), Above, Imm('\\'), single) // a letter
-		dropBackslashes(b, block, stops, next, stopped, closed, single)
-		b.Bind(single)
-		b.Add(Cursor, Cursor, n)
-		b.Add(B, B, n)
-		b.If(B, AboveEq, end, stopped)
-		unescapeOne(b, end, more, stopped)
+		u := unescaper{b, end, n, block, stops, next, closing, stopped}
+		u.wholeBlock()
+		u.oneByOne()
 	}))
+	b.Bind(closing)
 	b.Add(B, B, n)
 	b.Lea(Cursor, At(Cursor, 1).Plus(n, 1))
-	b.Bind(closed)
 	b.If(B, Above, end, b.Cold(func() {
 		b.Sub(Cursor, Cursor, Imm(1))
 		b.Jump(stopped)
 	}))
-}
-
-// keepShuffles has, for each mask of bytes to drop from eight, the shuffle that
-// closes the gaps.
-var keepShuffles = sync.OnceValue(func() *[257][8]byte {
-	var table [257][8]byte // one spare, as vectors are read from it
-	for drop := range 256 {
-		for i, kept := 0, ^uint8(drop); kept != 0; i, kept = i+1, kept&(kept-1) {
-			table[drop][i] = byte(bits.TrailingZeros8(kept))
-		}
-	}
-	return &table
-})
-
-// dropBackslashes takes a whole block at once if its only stops are the escapes \",
-// \\ and \/, and perhaps the closing quote. Text that holds JSON is full of them.
-func dropBackslashes(b *Builder, block, stops Vec, next, stopped, closed, other Label) {
-	defer b.Scope()()
-	starts, size, t, u, table := b.Temp(), b.Temp(), b.Temp(), b.Temp(), b.Temp()
-	v := b.Vec()
-	jsonscan.EscapeStarts(b, starts, block, t)
-	jsonscan.FlagMembers(b, v, block, `"\/`)
-	jsonscan.FirstHardStop(b, size, starts, v, stops, t, u)
-	b.Mov(table, Addr(keepShuffles()))
-	compress := func() {
-		for i := 0; i < b.Width; i += 8 {
-			b.And(t, starts, Imm(0xFF))
-			b.Shr(starts, starts, Imm(8))
-			b.VFromReg(v.Narrow(), At(Cursor, i))
-			b.VShuffle(v.Narrow(), v.Narrow(), At(table, 0).Plus(t, 8))
-			b.VStore(At(B, i), v.Narrow())
-			b.OnesCount(t, t)
-			b.Sub(B, B, t)
-		}
-	}
-	b.When(size, EQ, Imm(b.Width), func() {
-		compress()
-		b.Add(Cursor, Cursor, Imm(b.Width))
-		b.Add(B, B, Imm(b.Width))
-		b.If(Cursor, Below, Limit, next)
-		b.Jump(stopped)
-	})
-	b.LowBits(starts, starts, size)
-	b.If(starts, EQ, Imm(0), other)
-	compress()
-	b.Add(Cursor, Cursor, size)
-	b.Add(B, B, size)
-	b.If(Cursor, AboveEq, Limit, stopped)
-	b.If(Byte(Cursor, 0), NE, Imm('"'), next)
-	b.Add(Cursor, Cursor, Imm(1))
-	b.Jump(closed)
-}
-
-// unescapeOne turns the escape at Cursor into UTF-8 at B.
-func unescapeOne(b *Builder, end Operand, done, invalid Label) {
-	r, t, u, low := b.Temp(), b.Temp(), b.Temp(), b.Temp()
-	again := b.Label()
-	// write stores r, as a lead byte and then size-1 continuation bytes.
-	write := func(size, consumed int) {
-		for i := range size {
-			b.Shr(t, r, Imm(6*(size-1-i)))
-			if i > 0 {
-				b.And(t, t, Imm(0x3F))
-				b.Or(t, t, Imm(0x80))
-			} else if size > 1 {
-				b.Or(t, t, Imm(0xFF00>>size&0xFF))
-			}
-			b.Store(Byte(B, i), t)
-		}
-		b.Add(B, B, Imm(size))
-		b.Add(Cursor, Cursor, Imm(consumed))
-		// One \u escape is usually followed by another.
-		b.If(At(Cursor, 0).Sized(2), NE, Text(`\u`), done)
-		b.If(Cursor, AboveEq, Limit, done)
-		b.If(B, Below, end, again)
-		b.Jump(done)
-	}
-	b.If(Byte(Cursor, 0), NE, Imm('\\'), invalid)
-	b.Mov(r, Byte(Cursor, 1))
-	jsonscan.Unescape(b, r, t)
-	b.When(r, NE, Imm(0), func() { write(1, 2) })
-	b.Bind(again)
-	jsonscan.CodeUnit(b, r, At(Cursor, 0), t, u, invalid)
-	b.When(r, Below, Imm(0x80), func() { write(1, 6) })
-	b.When(r, Below, Imm(0x800), func() { write(2, 6) })
-	b.Sub(t, r, Imm(0xD800))
-	threeBytes := b.Label()
-	b.When(t, AboveEq, Imm(0x800), func() {
-		b.Bind(threeBytes)
-		write(3, 6)
-	})
-	unpaired := b.Cold(func() {
-		b.Mov(r, Imm(utf8.RuneError))
-		b.Jump(threeBytes)
-	})
-	b.If(t, AboveEq, Imm(0x400), unpaired)
-	jsonscan.CodeUnit(b, low, At(Cursor, 6), t, u, unpaired)
-	b.Sub(low, low, Imm(0xDC00))
-	b.If(low, AboveEq, Imm(0x400), unpaired)
-	b.Shl(r, r, Imm(10))
-	b.Lea(r, At(r, 0x10000-0xD800<<10).Plus(low, 1))
-	write(4, 12)
 }
 
 // passPlain moves at to the next of [jsonscan.FlagStringStops], or goes to stopped at Limit.

@@ -53,16 +53,35 @@ func (s escaper) begin() {
 	s.Mov(s.out, Cursor)
 }
 
-// copyBlock copies one vector, and flags its stops.
-func (s escaper) copyBlock(block, stops Vec, ascii bool) {
-	s.VMov(block, At(s.from, 0))
-	s.VStore(At(s.out, 0), block)
-	jsonscan.FlagStringStops(s.Builder, stops, block, ascii)
-	if s.html {
-		defer s.Scope()()
-		t := s.Vec()
-		jsonscan.FlagMembers(s.Builder, t, block, "<>&")
-		s.VOr(stops, stops, t)
+// blockCopier returns what emits the copy of one vector, and flags its stops: the bytes to
+// escape, and with ascii also those outside ASCII. Its registers last to the end of the scope.
+func (s escaper) blockCopier(block, stops Vec, ascii bool) func() {
+	// Each high nibble has a bit, which a low nibble's entry has if the two make a stop.
+	// With ascii it is the other way round, since the lookup gives no bits outside ASCII.
+	var byLow, byHigh Lanes
+	for c := range utf8.RuneSelf {
+		byHigh[c>>4] = 1 << (c >> 4)
+		if escaped := jsonscan.Spellings(s.html)[c][7] > 1; escaped != ascii {
+			byLow[c&15] |= byHigh[c>>4]
+		}
+	}
+	low, high, nibbles, t := s.Vec(), s.Vec(), s.Vec(), s.Vec()
+	s.VMov(low, byLow)
+	s.VMov(high, byHigh)
+	s.VMov(nibbles, Splat(0x0F))
+	return func() {
+		s.VMov(block, At(s.from, 0))
+		s.VStore(At(s.out, 0), block)
+		s.VShr16(t, block, 4)
+		s.VAnd(t, t, nibbles)
+		s.VShuffle(t, high, t)
+		s.VLookup(stops, low, block)
+		s.VAnd(stops, stops, t)
+		if ascii {
+			s.VEqual(stops, stops, Lanes{})
+		} else {
+			s.VGreater(stops, stops, Lanes{}) // the bit that would be the sign has no stop
+		}
 	}
 }
 
@@ -70,13 +89,13 @@ func (s escaper) copyBlock(block, stops Vec, ascii bool) {
 // character outside ASCII by itself.
 func (s escaper) loopByRunes() {
 	defer s.Scope()()
-	size, n := s.Temp(), s.Temp()
+	size, n, stops := s.Temp(), s.Temp(), s.Vec()
+	copyBlock := s.blockCopier(s.Vec(), stops, true)
 	next, done := s.Here(), s.Label()
 	s.Sub(size, s.end, s.from)
 	s.If(size, EQ, Imm(0), done)
 	s.When(size, Below, Imm(s.Width), func() { kernel.SafeTail(s.Builder, s.from, s.end, n) })
-	stops := s.Vec()
-	s.copyBlock(s.Vec(), stops, true)
+	copyBlock()
 	s.VFirst(n, stops)
 	s.MovIf(n, size, size, Below, n)
 	s.Add(s.from, s.from, n)
@@ -108,9 +127,9 @@ func (s escaper) loop(beyondASCII *Label) {
 	defer s.Scope()()
 	size, n := s.Temp(), s.Temp()
 	block, stops := s.Vec(), s.Vec()
+	copyBlock := s.blockCopier(block, stops, beyondASCII != nil)
 	next, done := s.Here(), s.Label()
 	special := s.Cold(func() {
-		s.spellLoneStop(stops, n, beyondASCII, next)
 		if beyondASCII != nil {
 			high := s.Vec()
 			s.VGreater(high, Splat(0), block)
@@ -138,8 +157,12 @@ func (s escaper) loop(beyondASCII *Label) {
 
 	s.Sub(size, s.end, s.from)
 	s.When(size, AboveEq, Imm(s.Width), func() {
+		s.When(size, AboveEq, Imm(2*s.Width), func() {
+			s.farFromEnd(copyBlock, stops, size, n, beyondASCII, special)
+			s.Jump(next)
+		})
 		s.Mov(size, Imm(s.Width))
-		s.copyBlock(block, stops, beyondASCII != nil)
+		copyBlock()
 		s.VFirst(n, stops)
 		s.If(n, Below, size, special)
 		s.Add(s.from, s.from, size)
@@ -148,7 +171,7 @@ func (s escaper) loop(beyondASCII *Label) {
 	})
 	s.If(size, EQ, Imm(0), done)
 	kernel.SafeTail(s.Builder, s.from, s.end, n)
-	s.copyBlock(block, stops, beyondASCII != nil)
+	copyBlock()
 	s.VFirst(n, stops)
 	s.If(n, Below, size, special)
 	s.Add(s.out, s.out, size)
@@ -193,25 +216,39 @@ func (s escaper) spellStops(mask, c Reg, next Label) {
 	s.Jump(next)
 }
 
-// spellLoneStop takes a block whose only stop is at index n, as prose has at each line break.
-// It runs on for any other.
-func (s escaper) spellLoneStop(stops Vec, n Reg, beyondASCII *Label, next Label) {
+// farFromEnd takes blocks while another whole one follows, if each has at most one stop, as
+// prose has at each line break. With any other it goes to special, with size set.
+func (s escaper) farFromEnd(copyBlock func(), stops Vec, size, n Reg, beyondASCII *Label, special Label) {
+	const ahead = 2 << 10 // long output is often written straight into memory that is in no cache
 	defer s.Scope()()
-	t, other := s.Temp(), s.Label()
+	last, t, done := size, s.Temp(), s.Label()
+	s.Sub(last, s.end, Imm(2*s.Width))
+	more := s.Here()
+	advance := func() {
+		s.Add(s.from, s.from, Imm(s.Width))
+		s.Add(s.out, s.out, Imm(s.Width))
+		s.If(s.from, BelowEq, last, more)
+	}
+	s.Prefetch(At(s.out, ahead))
+	copyBlock()
+	s.VFirst(n, stops)
+	s.When(n, EQ, Imm(s.Width), func() {
+		advance()
+		s.Jump(done)
+	})
 	s.VMask(t, stops)
 	s.ClearLowest(t, t)
-	s.If(t, NE, Imm(0), other)
-	s.Sub(t, s.end, s.from)
-	s.If(t, Below, Imm(2*s.Width), other)
+	s.If(t, NE, Imm(0), s.Cold(func() {
+		s.Mov(size, Imm(s.Width))
+		s.Jump(special)
+	}))
 	s.Mov(t, Byte(s.from, 0).Plus(n, 1))
 	if beyondASCII != nil {
 		s.If(t, AboveEq, Imm(utf8.RuneSelf), *beyondASCII)
 	}
 	s.spellAt(n, t)
-	s.Add(s.from, s.from, Imm(s.Width))
-	s.Add(s.out, s.out, Imm(s.Width))
-	s.Jump(next)
-	s.Bind(other)
+	advance()
+	s.Bind(done)
 }
 
 // spellAt replaces the byte c at index i of a block that has been copied by its spelling, copies

@@ -77,17 +77,8 @@ func MaskOf(b *Builder, d, t Reg, flagsAt func(offset int) Vec) {
 	}
 }
 
-// EscapeStarts sets starts to the mask of the backslashes in text that begin an
-// escape, given that its first byte is not escaped. It overwrites t.
-func EscapeStarts(b *Builder, starts Reg, text Vec, t Reg) {
-	defer b.Scope()()
-	flags := b.Vec()
-	b.VEqual(flags, text, Splat('\\'))
-	b.VMask(starts, flags)
-	KeepEscapeStarts(b, starts, t)
-}
-
-// KeepEscapeStarts is like [EscapeStarts], given the mask of all backslashes in starts.
+// KeepEscapeStarts reduces the mask of a block's backslashes to those that begin an escape,
+// given that its first byte is not escaped. It overwrites t.
 func KeepEscapeStarts(b *Builder, starts, t Reg) {
 	// The borrow runs along each series of backslashes and leaves alternate bits
 	// set, in the phase of the series' first.
@@ -97,20 +88,6 @@ func KeepEscapeStarts(b *Builder, starts, t Reg) {
 	b.Sub(t, t, starts)
 	b.Xor(t, t, odd)
 	b.And(starts, starts, t)
-}
-
-// FirstHardStop sets n to the index of the first stop of a block that is not part of
-// an easy escape, or to Width. An escape is easy if its second byte is flagged in
-// letters and lies within the block. It overwrites t and u.
-func FirstHardStop(b *Builder, n, starts Reg, letters, stops Vec, t, u Reg) {
-	b.VMask(t, letters)
-	b.Shr(t, t, Imm(1))
-	b.And(t, t, starts)
-	b.Lea(t, At(t, 0).Plus(t, 2)) // both bytes of each easy escape
-	b.VMask(u, stops)
-	b.AndNot(u, u, t)
-	b.Or(u, u, Imm(1)<<b.Width)
-	b.TrailingZeros(n, u)
 }
 
 // escapeTables are for reading and writing escapes one at a time.

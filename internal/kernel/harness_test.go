@@ -14,7 +14,7 @@ import (
 type harness struct {
 	jit.Machine
 	zones  Zones
-	buffer [1024]byte
+	buffer [4096]byte
 
 	t            *testing.T
 	thunk        jit.Routine

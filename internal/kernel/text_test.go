@@ -76,9 +76,16 @@ func TestCheckUTF8(t *testing.T) {
 		for pair := range 1 << 16 {
 			check(strings.Repeat("a", pair%35) + string([]byte{byte(pair >> 8), byte(pair)}) + "\x80\x80"[:max(0, pair>>12-13)])
 		}
+		// Long text is taken in groups, which skip the vectors of ASCII.
+		for _, piece := range []string{"é", "世", "😀", "\u2028", "\x80", "\xC3", "\xE4\xB8", "\xF0\x9F\x98"} {
+			for at := range 2300 {
+				check(strings.Repeat("a", at) + piece + strings.Repeat("a", 2300-at))
+				check(strings.Repeat("a", at) + piece)
+			}
+		}
 		repeat(func(r *rand.Rand) {
 			var text string
-			for range 1 + r.IntN(40) {
+			for range 1 + r.IntN(40+r.IntN(2)*r.IntN(200)) {
 				text += string(runes[r.IntN(len(runes))])
 			}
 			check(text)

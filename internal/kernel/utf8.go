@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math/bits"
 	"sync"
 	"unicode/utf8"
 	"unsafe"
@@ -39,64 +40,130 @@ func utf8Table(part int) (table Lanes) {
 func CheckUTF8(b *Builder, start, end Reg, noSeparators bool, invalid Label) {
 	defer b.Scope()()
 	at, missing := b.Temp(), b.Temp()
-	text, previous, faults := b.Vec(), b.Vec(), b.Vec()
-	carry, back1, back2, t, u := b.Vec(), b.Vec(), b.Vec(), b.Vec(), b.Vec()
-	block := func() {
-		b.VCarry(carry, previous, text)
-		b.VShiftIn(back1, text, carry, 1)
-		b.VShiftIn(back2, text, carry, 2)
-		b.VShiftIn(carry, text, carry, 3)
-		b.VMov(previous, text)
-		if noSeparators {
-			b.VOr(t, text, Splat(1))
-			b.VEqual(t, t, Splat(0xA9))
-			b.VEqual(u, back1, Splat(0x80))
-			b.VAnd(t, t, u)
-			b.VEqual(u, back2, Splat(0xE2))
-			b.VAnd(t, t, u)
-			b.VOr(faults, faults, t)
-		}
-		b.VHighNibble(t, back1)
-		b.VShuffle(t, utf8Table(0), t)
-		b.VAnd(u, back1, Splat(0x0F))
-		b.VShuffle(u, utf8Table(1), u)
-		b.VAnd(t, t, u)
-		b.VHighNibble(u, text)
-		b.VShuffle(u, utf8Table(2), u)
-		b.VAnd(t, t, u)
-		b.VSubFloor(back2, back2, Splat(0xE0-0x80))
-		b.VSubFloor(carry, carry, Splat(0xF0-0x80))
-		b.VOr(u, back2, carry)
-		b.VAnd(u, u, Splat(0x80))
-		b.VXor(t, t, u)
-		b.VOr(faults, faults, t)
-	}
-
+	c, previous := newUTF8Check(b, noSeparators), b.Vec()
 	b.VXor(previous, previous, previous)
-	b.VXor(faults, faults, faults)
 	b.Mov(at, start)
-	next := b.Here()
-	b.VMov(text, At(at, 0))
 	b.Sub(missing, at, end)
-	check, checked := b.Label(), b.Label()
-	b.When(missing, LE, Imm(-b.Width), func() {
-		// ASCII after ASCII needs no check. One word rules that out cheaply for other scripts.
-		b.If(At(at, 0).Sized(4), AnyBits, Imm(0x80808080), check)
-		b.If(At(at, 4).Sized(4), AnyBits, Imm(0x80808080), check)
-		b.VOr(t, text, previous)
-		b.VAnd(t, t, Splat(0x80))
-		b.VIf(t, NoBits, checked)
-		b.Jump(check)
+	next, last := b.Here(), b.Label()
+	b.VMov(c.text, At(at, 0))
+	b.When(missing, GT, Imm(-b.Width), func() {
+		// The last vector is padded with at least one zero, which ends any open character.
+		defer b.Scope()()
+		b.VMov(c.back[0], loadTables(b).lanesFrom(missing))
+		b.VAndNot(c.text, c.text, c.back[0])
 	})
-	// The last block is padded with at least one zero, which ends any open character.
-	b.VMov(t, loadTables(b).lanesFrom(missing))
-	b.VAndNot(text, text, t)
-	b.Bind(check)
-	block()
-	b.Bind(checked)
+	b.VCarry(previous, previous, c.text)
+	for i, back := range c.back {
+		b.VShiftIn(back, c.text, previous, i+1)
+	}
+	b.VMov(previous, c.text)
+	c.addFaults()
 	b.Add(at, at, Imm(b.Width))
-	b.If(at, BelowEq, end, next)
-	b.VIf(faults, AnyBits, invalid)
+	b.Sub(missing, at, end)
+	b.If(missing, GT, Imm(0), last)
+	b.If(missing, GT, Imm(-2*utf8Group*b.Width), next)
+	c.bulk(at, end, missing)
+	b.VMov(previous, At(at, -b.Width))
+	b.Sub(missing, at, end)
+	b.Jump(next)
+	b.Bind(last)
+	b.VIf(c.faults, AnyBits, invalid)
+}
+
+// utf8Group is how many vectors [utf8Check.bulk] takes at a time.
+const utf8Group = 4
+
+// utf8Check has the registers of [CheckUTF8].
+type utf8Check struct {
+	*Builder
+	noSeparators bool
+	text, faults Vec
+	back         [3]Vec // the bytes one, two and three places before those of text
+	// Constants
+	tables              [3]Vec
+	lowNibbles, topBits Vec
+}
+
+func newUTF8Check(b *Builder, noSeparators bool) *utf8Check {
+	loaded := func(l Lanes) Vec {
+		v := b.Vec()
+		b.VMov(v, l)
+		return v
+	}
+	return &utf8Check{
+		b, noSeparators, b.Vec(), loaded(Lanes{}), [3]Vec{b.Vec(), b.Vec(), b.Vec()},
+		[3]Vec{loaded(utf8Table(0)), loaded(utf8Table(1)), loaded(utf8Table(2))}, loaded(Splat(0x0F)), loaded(Splat(0x80)),
+	}
+}
+
+// bulk moves at, which is past the first vector, over up to 15 groups before end, and at
+// least one. It lists the vectors with or after a byte outside ASCII and then checks only
+// those, since in European text a branch on each would be a guess. It overwrites t.
+func (c *utf8Check) bulk(at, end, t Reg) {
+	defer c.Scope()()
+	list := c.Temp() // a bit for each vector, the last one lowest, below a bit that marks the end
+	c.Mov(list, Imm(^1))
+	zero := c.back[0]
+	c.VXor(zero, zero, zero)
+	more, listed := c.Here(), c.Label()
+	for i := range utf8Group {
+		c.VMov(c.text, At(at, i*c.Width))
+		c.VOr(c.text, c.text, At(at, i*c.Width-1))
+		c.VGreater(c.text, zero, c.text)
+		c.VFirst(t, c.text)
+		c.Shr(t, t, Imm(bits.TrailingZeros(uint(c.Width)))) // 1 for ASCII, so the list is inverted
+		c.Lea(list, At(t, 0).Plus(list, 2))
+	}
+	c.Add(at, at, Imm(utf8Group*c.Width))
+	c.Add(t, at, Imm(utf8Group*c.Width))
+	c.If(t, Above, end, listed)
+	c.If(list, AnyBits, Imm(1)<<(64-utf8Group), more)
+	c.Bind(listed)
+	c.Xor(list, list, Imm(-1))
+
+	first, check := c.Label(), c.Label()
+	c.Jump(first)
+	c.Bind(check)
+	c.Mul(t, t, Imm(-c.Width))
+	vector := At(at, -c.Width).Plus(t, 1)
+	c.VMov(c.text, vector)
+	for i, back := range c.back {
+		c.VMov(back, vector.Offset(-1-i))
+	}
+	c.addFaults()
+	c.Bind(first)
+	c.TrailingZeros(t, list)
+	c.ClearLowest(list, list)
+	c.If(list, NE, Imm(0), check)
+}
+
+// addFaults judges text. It overwrites that and the bytes before it.
+func (c *utf8Check) addFaults() {
+	defer c.Scope()()
+	t, u := c.Vec(), c.Vec()
+	if c.noSeparators {
+		c.VOr(t, c.text, Splat(1))
+		c.VEqual(t, t, Splat(0xA9))
+		c.VEqual(u, c.back[0], c.topBits)
+		c.VAnd(t, t, u)
+		c.VEqual(u, c.back[1], Splat(0xE2))
+		c.VAnd(t, t, u)
+		c.VOr(c.faults, c.faults, t)
+	}
+	c.VShr16(t, c.back[0], 4)
+	c.VShr16(c.text, c.text, 4)
+	for i, nibbles := range []Vec{t, c.back[0], c.text} {
+		c.VAnd(nibbles, nibbles, c.lowNibbles)
+		c.VShuffle(nibbles, c.tables[i], nibbles)
+	}
+	c.VAnd(t, t, c.back[0])
+	c.VAnd(t, t, c.text)
+	c.VSubFloor(c.back[1], c.back[1], Splat(0xE0-0x80))
+	c.VSubFloor(c.back[2], c.back[2], Splat(0xF0-0x80))
+	c.VOr(u, c.back[1], c.back[2])
+	c.VAnd(u, u, c.topBits)
+	c.VXor(t, t, u)
+	c.VOr(c.faults, c.faults, t)
 }
 
 // skipASCII moves start past blocks of four vectors before end that are all ASCII.
