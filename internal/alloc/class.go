@@ -123,7 +123,7 @@ func (a *Arena) move(c *Class, dst, src unsafe.Pointer, n int) {
 		c.Clear(src, n)
 		return
 	}
-	step := max(1, int(copyPiece/c.Bytes))
+	step := perPiece(c.Bytes)
 	for done := 0; done < n; done += step {
 		offset := uintptr(done) * c.Bytes
 		from := c.view(&a.headers[0], unsafe.Add(src, offset), min(step, n-done))

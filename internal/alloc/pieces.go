@@ -13,15 +13,15 @@ import (
 // copyPiece is how many bytes are copied or cleared at a time.
 const copyPiece = 512 << 10
 
-// perPiece returns how many values of type T make a piece.
-func perPiece[T any]() int {
-	var value T
-	return max(1, copyPiece/max(1, int(unsafe.Sizeof(value))))
-}
+// perPiece returns how many values of a size make a piece.
+func perPiece(size uintptr) int { return max(1, copyPiece/max(1, int(size))) }
+
+// grownCapacity returns the capacity for a long slice that needs room for n more.
+func grownCapacity(length, n int) int { return length + max(n, length/2) }
 
 // Copy copies src to a dst of at least its length.
 func Copy[T any](dst, src []T) {
-	for n := perPiece[T](); len(src) > n; dst, src = dst[n:], src[n:] {
+	for n := perPiece(unsafe.Sizeof(src[0])); len(src) > n; dst, src = dst[n:], src[n:] {
 		copyOnePiece(dst, src[:n])
 	}
 	copy(dst, src)
@@ -66,10 +66,10 @@ func Grow[T any](s []T, n int) []T {
 }
 
 func grow[T any](s []T, n int) []T {
-	if len(s)+n <= perPiece[T]() {
+	if len(s)+n <= perPiece(unsafe.Sizeof(s[0])) {
 		return slices.Grow(s, n)
 	}
-	grown := make([]T, len(s), len(s)+max(n, len(s)/2)) // unlike append, make clears in pieces
+	grown := make([]T, len(s), grownCapacity(len(s), n)) // unlike append, make clears in pieces
 	Copy(grown, s)
 	return grown
 }
@@ -80,14 +80,14 @@ func GrowValue(s reflect.Value, n int) {
 	if n <= s.Cap()-length {
 		return
 	}
-	perPiece := max(1, copyPiece/max(1, int(s.Type().Elem().Size())))
-	if length+n <= perPiece {
+	step := perPiece(s.Type().Elem().Size())
+	if length+n <= step {
 		s.Grow(n)
 		return
 	}
-	grown := reflect.MakeSlice(s.Type(), length, length+max(n, length/2))
-	for from := 0; from < length; from += perPiece {
-		reflect.Copy(grown.Slice(from, length), s.Slice(from, min(from+perPiece, length)))
+	grown := reflect.MakeSlice(s.Type(), length, grownCapacity(length, n))
+	for from := 0; from < length; from += step {
+		reflect.Copy(grown.Slice(from, length), s.Slice(from, min(from+step, length)))
 	}
 	s.Set(grown)
 }

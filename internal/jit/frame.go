@@ -98,6 +98,9 @@ func (m *Machine) Trim() {
 	}
 }
 
+// giveUpStack is a call of its own so that Trim is not.
+//
+//go:noinline
 func (m *Machine) giveUpStack() {
 	deepStacks.Put(new(m.frames))
 	m.frames = nil

@@ -1,6 +1,7 @@
 package jsondec
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"reflect"
@@ -63,11 +64,8 @@ const (
 	leading                 // the input may begin with a complete value
 )
 
-var (
-	// errRejected stops decoding when the input turns out not to be acceptable.
-	errRejected = errors.New("json: input rejected")
-	errNoTarget = errors.New("json: no pointer to a target")
-)
+// errRejected stops decoding when the input turns out not to be acceptable.
+var errRejected = errors.New("json: input rejected")
 
 var machines = sync.Pool{New: func() any { return new(machine) }}
 
@@ -103,40 +101,15 @@ func decode(data []byte, v any, o *Options, e extent) (int, error) {
 			machines.Put(d)
 		}
 	}()
-	end, err := d.decode(data, pointer, p, o, e)
-	if finished = true; p == nil && err == errNoTarget {
-		err = &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
+	d.begin(data, o, e)
+	var err error
+	if p != nil {
+		err = d.decodeRoot(pointer, p)
+	} else if err = d.check(); err == nil || jsondialect.TargetFirst && e == whole {
+		d.pos, err = len(d.Data), &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
 	}
-	return end, err
-}
-
-// decode takes the results of [pointerNode].
-func (d *machine) decode(data []byte, pointer *node, p unsafe.Pointer, o *Options, e extent) (end int, err error) {
-	d.Options, d.extent, d.checked, d.verdict, d.depthLimit = *o, e, false, jsonwire.Complete, o.MaxDepth
-	d.SetInput(data)
-	d.arena.Begin(len(data))
-	d.keys.begin()
-	d.generated = jit.Enabled()
-	d.pos = jsonwire.SkipSpace(data, 0)
-	if d.root = pointer; p != nil && pointer.in().elem.leadsOn() && d.pos < len(data) && data[d.pos] != 'n' {
-		pointer, p = pointer.passedOn(p)
-	}
-
-	switch {
-	case p == nil:
-		if err = d.check(); err == nil || jsondialect.TargetFirst && e == whole {
-			d.pos, err = len(d.Data), errNoTarget
-		}
-	case d.generated && (pointer.rootReady.Load() || pointer.compileRoot()):
-		err = d.runRoot(pointer, p)
-	default:
-		d.generated = d.generated && kernelsReady()
-		if err = d.check(); err == nil {
-			err = d.value(pointer.in().elem, p, d.root)
-		}
-	}
-
-	if end = d.pos; d.checked {
+	end := d.pos
+	if d.checked {
 		end = len(d.Data)
 	}
 	switch err {
@@ -145,7 +118,17 @@ func (d *machine) decode(data []byte, pointer *node, p unsafe.Pointer, o *Option
 	case errRejected:
 		end, err = 0, d.rejection(data)
 	}
+	finished = true
 	return end, err
+}
+
+func (d *machine) begin(data []byte, o *Options, e extent) {
+	d.Options, d.extent, d.checked, d.verdict, d.depthLimit = *o, e, false, jsonwire.Complete, o.MaxDepth
+	d.SetInput(data)
+	d.arena.Begin(len(data))
+	d.keys.begin()
+	d.generated = jit.Enabled()
+	d.pos = jsonwire.SkipSpace(data, 0)
 }
 
 // check makes sure that the whole input is acceptable, before a step that cannot
@@ -207,13 +190,13 @@ func (d *machine) release() {
 	}
 }
 
-// Tally decodes like [Unmarshal] with default options, and counts the exits.
+// Tally decodes into the target of v with default options, and counts the exits.
 func Tally(data []byte, v any) (jit.Tally, error) {
 	d := new(machine)
 	defer d.release()
-	pointer, p := pointerNode(v, 0, nil)
-	_, err := d.decode(data, pointer, p, &Options{MaxDepth: jsonwire.MaxDepth}, whole)
-	return d.tally, err
+	d.begin(data, &Options{MaxDepth: jsonwire.MaxDepth}, whole)
+	err := d.decodeRoot(pointerNode(v, 0, nil))
+	return d.tally, cmp.Or(err, d.saved)
 }
 
 func pointerAt(p unsafe.Pointer) *unsafe.Pointer { return (*unsafe.Pointer)(p) }

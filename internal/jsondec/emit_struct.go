@@ -118,7 +118,7 @@ func (e *emitter) guessKey(o *objectCode, f *field, separator string, reach jit.
 
 // expect consumes text, or goes to other.
 func (e *emitter) expect(text string, anyCase bool, other Label) {
-	want, mask := keyPattern(text, anyCase)
+	want, mask := plan.KeyPattern(text, anyCase)
 	for done := 0; done < len(text); {
 		size := 8
 		if rest := len(text) - done; rest <= 4 {

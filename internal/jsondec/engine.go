@@ -56,21 +56,12 @@ func (d *machine) follow(n *node, p unsafe.Pointer, null bool) (*node, unsafe.Po
 	return n, p
 }
 
-// leadsOn reports whether an n may have or hold a pointer to the real target.
-func (n *node) leadsOn() bool { return n.kind == kindPointer || n.kind == kindAny }
-
-// passedOn returns the pointer that the target p has or holds, or else the pointer to p.
-// Following it writes nothing, so its target can be the root, which is decoded unchecked.
-func (pointer *node) passedOn(p unsafe.Pointer) (*node, unsafe.Pointer) {
-	switch n := pointer.in().elem; {
-	case n.kind == kindPointer && *pointerAt(p) != nil:
+// leadsTo returns the pointer at p, or the one that the any at p holds, and its target, which may be nil.
+func (n *node) leadsTo(p unsafe.Pointer) (*node, unsafe.Pointer) {
+	if n.kind == kindPointer {
 		return n, *pointerAt(p)
-	case n.kind == kindAny:
-		if held, target := n.heldPointer(p); target != nil {
-			return held, target
-		}
 	}
-	return pointer, p
+	return n.heldPointer(p)
 }
 
 // holdsPointer reports whether following stopped at an any because of a cycle.

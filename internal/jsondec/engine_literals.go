@@ -132,7 +132,7 @@ func (d *machine) numberLiteral(n *node, p unsafe.Pointer, text []byte, inString
 	case inString && (c != '-' && c-'0' > 9 || !numeric && n.kind != kindNumber):
 		return badQuoted(text, n.Type.Type)
 	case numeric:
-		if !storeShortDecimal(n, p, text) && !storeNumber(n, p, text) {
+		if !storeNumber(n, p, text) {
 			d.mismatch("number "+string(text), n, d.pos)
 		}
 	case n.kind == kindNumber:
@@ -154,7 +154,7 @@ func (d *machine) anyNumber(text []byte) any {
 	if v := d.exactNumber(text); v != nil {
 		return v
 	}
-	f, err := strconv.ParseFloat(alloc.AsString(text), 64)
+	f, err := jsonwire.ParseFloat(text, 64)
 	if err == nil {
 		return f
 	}
@@ -179,23 +179,11 @@ func (d *machine) exactNumber(text []byte) any {
 	return nil
 }
 
-// storeShortDecimal stores the commonest floats without strconv, and reports whether it did.
-func storeShortDecimal(n *node, p unsafe.Pointer, text []byte) bool {
-	if n.kind != kindFloat || n.Bytes != 8 {
-		return false
-	}
-	f, ok := jsonwire.ShortDecimal(text)
-	if ok {
-		*(*float64)(p) = f
-	}
-	return ok
-}
-
 // storeNumber stores an integer or float and reports whether the text fits its type.
 func storeNumber(n *node, p unsafe.Pointer, text []byte) bool {
 	s, bits := alloc.AsString(text), 8*int(n.Bytes) // strconv keeps no reference to s
 	if n.kind == kindFloat {
-		f, err := strconv.ParseFloat(s, bits)
+		f, err := jsonwire.ParseFloat(text, bits)
 		if err == nil {
 			plan.StoreFloat(p, n.Bytes, f)
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/mach/mach/internal/plan"
 )
 
 // maxKey bounds the keys that generated code matches, with their closing quote.
@@ -34,19 +36,6 @@ type keyedCode struct {
 	target     *uintptr // nil to ask Go
 }
 
-// keyPattern returns what text must equal after masking if it is to name f. The
-// mask lets ASCII letters have either case, where that cannot be another field.
-func keyPattern(text string, anyCase bool) (want, mask []byte) {
-	for _, c := range []byte(text) {
-		m := byte(0xFF)
-		if anyCase && c|0x20-'a' < 26 {
-			m = 0xDF
-		}
-		want, mask = append(want, c&m), append(mask, m)
-	}
-	return want, mask
-}
-
 // hashOf is the twin of hashKey.
 func hashOf(key string) uint64 {
 	var padded [maxKey + 8]byte
@@ -71,7 +60,7 @@ func newFieldTable(n *node) *fieldTable {
 			return
 		}
 		entry := &keyedCode{size: len(name), target: target}
-		want, mask := keyPattern(name+`"`, anyCase)
+		want, mask := plan.KeyPattern(name+`"`, anyCase)
 		copy(entry.want[:], want)
 		copy(entry.mask[:], mask)
 		entries, hashes = append(entries, entry), append(hashes, hashOf(name))

@@ -46,6 +46,7 @@ const (
 // node is how one Go type is decoded under one set of options. The nodes within
 // it are looked up on first use, so that a type pays only for what data reaches.
 type node struct {
+	once sync.Once // for inside; as the first field, it lets the compiler inline in
 	jit.Unit
 	*plan.Type
 	kind   kind
@@ -57,7 +58,6 @@ type node struct {
 	// rootReady is set on a pointer once compileRoot has succeeded.
 	rootReady atomic.Bool
 
-	once   sync.Once
 	inside inside
 }
 

@@ -23,9 +23,23 @@ type exit struct {
 // target returns the address of the site's value, which lies in kept memory.
 func (x *exit) target() unsafe.Pointer { return jit.Pointer(x.base + x.offset) }
 
-// runRoot decodes the whole input into the target p of a pointer, whose elem is compiled.
-func (d *machine) runRoot(pointer *node, p unsafe.Pointer) error {
-	n, start := pointer.inside.elem, d.pos
+// decodeRoot decodes the whole input into the target p of a pointer.
+func (d *machine) decodeRoot(pointer *node, p unsafe.Pointer) error {
+	d.root = pointer
+	n, start := pointer.in().elem, d.pos
+	// Following a pointer writes nothing, so its target can be the root, which is decoded unchecked.
+	if (n.kind == kindPointer || n.kind == kindAny) && start < len(d.Data) && d.Data[start] != 'n' {
+		if next, target := n.leadsTo(p); target != nil {
+			pointer, n, p = next, next.in().elem, target
+		}
+	}
+	if !d.generated || !pointer.rootReady.Load() && !pointer.compileRoot() {
+		d.generated = d.generated && kernelsReady()
+		if err := d.check(); err != nil {
+			return err
+		}
+		return d.value(n, p, d.root)
+	}
 	d.snapshotRoot(n, p)
 	if n.Pointers != nil && d.arena.ExpectsText() && n.flags&ShareInput == 0 {
 		d.arena.NewChunk(0)
@@ -198,11 +212,8 @@ func (d *machine) serveMethod(x *exit) (uintptr, error) {
 	if err := d.check(); err != nil {
 		return 0, err
 	}
-	if n.kind == kindJSON || n.kind == kindRaw {
-		if n.kind == kindJSON {
-			text = d.forUser(text)
-		}
-		return x.Next, d.userResult(x, n.json.On(p).UnmarshalJSON(text))
+	if n.kind == kindJSON { // the commonest needs the exit's scopes only for an error
+		return x.Next, d.userResult(x, n.json.On(p).UnmarshalJSON(d.forUser(text)))
 	}
 	return x.Next, d.engine(x, func() error { return d.callMethod(n, p, text) })
 }

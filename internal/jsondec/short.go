@@ -2,10 +2,8 @@ package jsondec
 
 import (
 	"encoding/json"
-	"strconv"
 	"unsafe"
 
-	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/plan"
 )
@@ -40,7 +38,7 @@ func storeShort(text []byte, n *node, p unsafe.Pointer, o *Options) bool {
 		}
 		*(*bool)(p) = text[0] == 't'
 	case kindInt, kindUint, kindFloat:
-		return storeShortDecimal(n, p, text) || jsonwire.IsNumber(text) && storeNumber(n, p, text)
+		return jsonwire.IsNumber(text) && storeNumber(n, p, text)
 	case kindNumber:
 		if !jsonwire.IsNumber(text) {
 			return false
@@ -100,6 +98,6 @@ func PlainScalar(text []byte, o *Options) (held any, ok bool) {
 	case o.Flags&NumbersAsText != 0:
 		return json.Number(text), true
 	}
-	f, err := strconv.ParseFloat(alloc.AsString(text), 64) // strconv keeps no reference to it
+	f, err := jsonwire.ParseFloat(text, 64)
 	return f, err == nil
 }

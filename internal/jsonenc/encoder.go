@@ -29,7 +29,7 @@ type Encoder struct {
 	generated bool
 	level     int // the first free frame of the nesting stack
 	depth     depth
-	trail     *output.Trail
+	trail     output.Trail
 	// pins shows the collector what generated code is in the middle of.
 	pins     output.Pins
 	word     unsafe.Pointer // the root's data word, where it can be addressed
@@ -72,8 +72,7 @@ func (e *Encoder) Encode(v any, o *Options) error {
 		if e.Begin(0, p, uintptr(r.depth)); r.direct {
 			e.word, e.Regs[ir.Base] = p, uintptr(unsafe.Pointer(&e.word))
 		}
-		e.Out.Reserve(2 * output.Margin) // as output.Aim does, without the call
-		output.Point(&e.Machine.Machine, &e.Out)
+		output.Aim(&e.Machine.Machine, &e.Out, 0)
 		s := e.step(r.entry)
 		if s == nil && !r.direct {
 			output.Collect(&e.Machine.Machine, &e.Out)
@@ -92,8 +91,9 @@ func (e *Encoder) Encode(v any, o *Options) error {
 	e.listings.Finish()
 	e.shapes.Forget()
 	e.pins.Release()
+	e.trail.Release()
 	e.Trim()
-	e.options.Funcs, e.word, e.source, e.trail, e.level, e.depth = nil, nil, nil, nil, 0, 0
+	e.options.Funcs, e.word, e.source, e.level, e.depth = nil, nil, nil, 0, 0
 	if cap(e.scratch) > alloc.ChunkSize {
 		e.scratch = nil
 	}

@@ -65,11 +65,6 @@ func (e *Encoder) encode(n *node, p unsafe.Pointer, generated bool) error {
 	case kindUnsupported:
 		return &json.UnsupportedTypeError{Type: n.Type.Type}
 	case kindBool, kindInt, kindUint, kindFloat, kindNumber:
-		if n.kind == kindInt && n.flags&quoted == 0 { // the commonest is spared a call
-			e.Out.Reserve(scalarRoom)
-			e.Out.B = strconv.AppendInt(e.Out.B, plan.LoadInt(p, n.Bytes), 10)
-			return nil
-		}
 		return e.scalar(n, p)
 	case kindString:
 		s, escapeHTML := *(*string)(p), n.flags.escapeHTML()

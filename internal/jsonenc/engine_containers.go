@@ -55,13 +55,8 @@ func (e *Encoder) reference(n *node, p unsafe.Pointer) (err error) {
 	}
 	e.depth += oneReference
 	watched := e.depth.references() > cycleDepth
-	if watched {
-		if e.trail == nil {
-			e.trail = new(output.Trail)
-		}
-		if !e.trail.Enter(v) {
-			return &json.UnsupportedValueError{Value: n.copyOf(p), Str: "encountered a cycle via " + n.String()}
-		}
+	if watched && !e.trail.Enter(v) {
+		return &json.UnsupportedValueError{Value: n.copyOf(p), Str: "encountered a cycle via " + n.String()}
 	}
 	switch n.kind {
 	case kindPointer:

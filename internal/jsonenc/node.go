@@ -47,6 +47,7 @@ const (
 // node is how one Go type is encoded under one set of options. The nodes within it
 // are looked up on first use, so that a type pays only for what data reaches.
 type node struct {
+	once sync.Once // for inside; as the first field, it lets the compiler inline in
 	jit.Unit
 	*plan.Type
 	kind     kind
@@ -56,7 +57,6 @@ type node struct {
 	text     plan.Method[encoding.TextMarshaler]
 	appender plan.Method[encoding.TextAppender]
 
-	once   sync.Once
 	inside inside
 }
 

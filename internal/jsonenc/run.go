@@ -220,15 +220,10 @@ func (e *Encoder) serveMap(x exit) (uintptr, error) {
 	if listing == nil {
 		listing = in.lister.Empty()
 	}
-	var err error
-	if at := depth(e.Frame(x.level).Depth) + x.depth; in.spellsByMethod {
-		mark := e.pin(x)
-		err = e.list(x.node, x.target(), at, listing)
-		e.pins.Resume(mark)
-	} else {
-		err = e.list(x.node, x.target(), at, listing)
+	if in.spellsByMethod {
+		defer e.pins.Resume(e.pin(x))
 	}
-	if err != nil {
+	if err := e.list(x.node, x.target(), depth(e.Frame(x.level).Depth)+x.depth, listing); err != nil {
 		return 0, err
 	}
 	e.listings.Open(&e.Machine.Machine, x.level, x.slot, listing)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"strconv"
+	"unsafe"
 )
 
 // The states within a number, named for what was read last.
@@ -71,11 +72,23 @@ func digitsEnd(data []byte, i int) int {
 
 // IsNumber reports whether text is exactly one number.
 func IsNumber(text []byte) bool {
-	if byteAt(text, 0)-'1' < 9 && digitsEnd(text, 1) == len(text) {
-		return true
+	if byteAt(text, 0)-'1' < 9 { // the commonest are spared the states
+		if i := digitsEnd(text, 1); i == len(text) || text[i] == '.' && i+1 < len(text) && digitsEnd(text, i+1) == len(text) {
+			return true
+		}
 	}
 	end, state := numberRest(text, 0, numberStart)
 	return end == len(text) && state.endsNumber()
+}
+
+// ParseFloat is like [strconv.ParseFloat], but quicker for the commonest numbers.
+func ParseFloat(text []byte, bitSize int) (float64, error) {
+	if bitSize == 64 {
+		if f, ok := ShortDecimal(text); ok {
+			return f, nil
+		}
+	}
+	return strconv.ParseFloat(unsafe.String(unsafe.SliceData(text), len(text)), bitSize) // strconv keeps no reference to it
 }
 
 // ShortDecimal returns the value of a valid number that has a point, no exponent and at most

@@ -13,7 +13,7 @@ type Visit struct {
 }
 
 // Trail is the set of open values, for finding cycles. They close in reverse order, so a hash
-// table whose chains run through a stack does for a fraction of a map's cost.
+// table whose chains run through a stack does for a fraction of a map's cost. The zero value is empty.
 type Trail struct {
 	open   []chainedVisit
 	newest []int32 // for each hash, a position in open counted from 1; a power of two long
@@ -57,4 +57,11 @@ func (t *Trail) grow() {
 func (t *Trail) Leave() {
 	last := t.open[len(t.open)-1]
 	*t.chain(last.Visit), t.open = last.earlier, t.open[:len(t.open)-1]
+}
+
+// Release ends a call, in which an error may have left values open.
+func (t *Trail) Release() {
+	if t.open != nil {
+		*t = Trail{}
+	}
 }

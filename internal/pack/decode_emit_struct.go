@@ -4,12 +4,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
+	"github.com/mach/mach/internal/plan"
 )
 
 const (
@@ -201,12 +201,9 @@ func (in *inside) namedInASCII() bool {
 
 func (t *fieldTable) add(name string, anyCase bool) *fieldEntry {
 	entry := &fieldEntry{next: t[len(name)]}
-	for i, c := range []byte(name) {
-		if entry.mask[i] = 0xFF; anyCase && unicode.IsLetter(rune(c)) {
-			entry.mask[i] &^= 'a' ^ 'A'
-		}
-		entry.name[i] = c & entry.mask[i]
-	}
+	want, mask := plan.KeyPattern(name, anyCase)
+	copy(entry.name[:], want)
+	copy(entry.mask[:], mask)
 	t[len(name)] = entry
 	return entry
 }

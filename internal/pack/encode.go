@@ -36,7 +36,7 @@ type encoder struct {
 	level     int // the first free frame of the nesting stack
 	depth     int
 	declined  int // counts the values left to the engine, for tests
-	trail     *output.Trail
+	trail     output.Trail
 	pins      output.Pins
 	listings  output.Listings
 	word      unsafe.Pointer // the root's data word, where it can be addressed
@@ -137,7 +137,8 @@ func (e *encoder) finish(err error) error {
 	e.listings.Finish()
 	e.pins.Release()
 	e.Trim()
-	e.word, e.registry, e.trail = nil, nil, nil
+	e.trail.Release()
+	e.word, e.registry = nil, nil
 	if err == nil && e.format.sized && uint64(len(e.out.B)) > math.MaxUint32 {
 		err = errTooLong
 	}

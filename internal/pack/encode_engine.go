@@ -159,7 +159,7 @@ func (e *encoder) interpret(n *node, p unsafe.Pointer, k key) error {
 		} else if !elem.indirect() {
 			return e.value(elem, target, k)
 		}
-		return e.deeper(visit{n, target, 0}, func() error { return e.value(elem, target, k) })
+		return e.deeper(n, target, 0, func() error { return e.value(elem, target, k) })
 	case kindSlice:
 		return e.elements(n, (*plan.Slice)(p).Data, (*plan.Slice)(p).Len, k)
 	case kindArray:
@@ -214,24 +214,14 @@ func (e *encoder) method(n *node, p unsafe.Pointer, k key) (err error) {
 	return e.text(k, h, content)
 }
 
-// visit identifies a value that is being encoded.
-type visit struct {
-	node   *node
-	target unsafe.Pointer
-	count  int
-}
-
-// deeper runs encode one level further in. It finds a cycle long before the limit.
-func (e *encoder) deeper(v visit, encode func() error) error {
+// deeper runs encode within the count items of an n at target. It finds a cycle long before the limit.
+func (e *encoder) deeper(n *node, target unsafe.Pointer, count int, encode func() error) error {
 	if e.depth >= MaxDepth {
-		return v.node.tooDeep()
+		return n.tooDeep()
 	}
 	watched := e.depth >= watchedDepth
-	if watched && e.trail == nil {
-		e.trail = new(output.Trail)
-	}
-	if watched && !e.trail.Enter(output.Visit{Node: unsafe.Pointer(v.node), Target: v.target, Length: v.count}) {
-		return fmt.Errorf("%w: it has a cycle through %v", limit.ErrTooDeep, v.node.Type.Type)
+	if watched && !e.trail.Enter(output.Visit{Node: unsafe.Pointer(n), Target: target, Length: count}) {
+		return fmt.Errorf("%w: it has a cycle through %v", limit.ErrTooDeep, n.Type.Type)
 	}
 	e.depth++
 	err := encode()
@@ -245,14 +235,14 @@ func (n *node) tooDeep() error {
 	return fmt.Errorf("%w: the limit is %d, in %v", limit.ErrTooDeep, MaxDepth, n.Type.Type)
 }
 
-// container writes an array or a map of v.count items, which content encodes.
-func (e *encoder) container(v visit, c class, k key, content func() error) error {
-	h, start := head{class: c, bits: uint64(v.count)}, len(e.out.B)
+// container writes an array or a map of count items, which content encodes.
+func (e *encoder) container(n *node, target unsafe.Pointer, count int, c class, k key, content func() error) error {
+	h, start := head{class: c, bits: uint64(count)}, len(e.out.B)
 	if err := h.checkLength(); err != nil {
 		return err
 	}
 	e.head(k, h)
-	if err := e.deeper(v, content); err != nil {
+	if err := e.deeper(n, target, count, content); err != nil {
 		return err
 	}
 	e.out.B = e.format.appendEnd(e.out.B, start, c)
@@ -261,7 +251,7 @@ func (e *encoder) container(v visit, c class, k key, content func() error) error
 
 func (e *encoder) elements(n *node, first unsafe.Pointer, count int, k key) error {
 	elem := n.in().elem
-	return e.container(visit{n, first, count}, classArray, k, func() (err error) {
+	return e.container(n, first, count, classArray, k, func() (err error) {
 		for i := 0; i < count && err == nil; i++ {
 			err = e.value(elem, unsafe.Add(first, uintptr(i)*elem.Bytes), key{})
 		}
@@ -285,7 +275,7 @@ func (e *encoder) fields(n *node, base unsafe.Pointer, k key) error {
 			}
 		}
 	}
-	return e.container(visit{n, base, len(present)}, c, k, func() (err error) {
+	return e.container(n, base, len(present), c, k, func() (err error) {
 		for i := 0; i < len(present) && err == nil; i++ {
 			f, k := present[i], key{}
 			if c == classMap {
@@ -342,7 +332,7 @@ func (e *encoder) lister(n *node) *mapio.Lister {
 func (e *encoder) spell(b []byte, n *node, p unsafe.Pointer) ([]byte, error) {
 	start, inPieces := len(e.out.B), e.inPieces
 	e.inPieces = false
-	err := e.deeper(visit{n, p, -1}, func() error { return e.value(n, p, key{}) })
+	err := e.deeper(n, p, -1, func() error { return e.value(n, p, key{}) })
 	b = append(b, e.out.B[start:]...)
 	e.out.B, e.inPieces = e.out.B[:start], inPieces
 	return b, err
@@ -355,7 +345,7 @@ func (e *encoder) entries(n *node, p unsafe.Pointer, k key) error {
 	}
 	defer listing.Release()
 	in := n.in()
-	return e.container(visit{n, *(*unsafe.Pointer)(p), len(listing.Order)}, classMap, k, func() (err error) {
+	return e.container(n, *(*unsafe.Pointer)(p), len(listing.Order), classMap, k, func() (err error) {
 		for i := 0; i < len(listing.Order) && err == nil; i++ {
 			name, value := listing.Entry(listing.Order[i])
 			if in.key.kind == kindString {

@@ -62,6 +62,7 @@ func (o *Options) rules(direction Flags) rules {
 // node is how one Go type is encoded, or decoded, under one set of rules. The nodes
 // within it are looked up on first use, so that a type pays only for what data reaches.
 type node struct {
+	once sync.Once // for inside; as the first field, it lets the compiler inline in
 	jit.Unit
 	*plan.Type
 	rules
@@ -77,7 +78,6 @@ type node struct {
 	exposed func() bool
 	refusal string // why the kind is kindRefused
 
-	once   sync.Once
 	inside inside
 }
 

@@ -170,3 +170,16 @@ func (c *contest) enter(f Field, repeated bool) {
 		c.tied = true
 	}
 }
+
+// KeyPattern returns what a key must equal after masking if it is to be text. With anyCase,
+// the mask lets ASCII letters have either case.
+func KeyPattern(text string, anyCase bool) (want, mask []byte) {
+	for _, c := range []byte(text) {
+		m := byte(0xFF)
+		if anyCase && c|0x20-'a' < 26 {
+			m = 0xDF
+		}
+		want, mask = append(want, c&m), append(mask, m)
+	}
+	return want, mask
+}
