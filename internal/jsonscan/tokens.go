@@ -164,6 +164,15 @@ const (
 // NumberLength sets n to the length of the number at the address in at, or goes to
 // decline if it is malformed or not below the bound. It overwrites mask and t.
 func NumberLength(b *Builder, n, at, mask, t Reg, bound int, decline Label) {
+	if bound == ShortNumber {
+		kernel.NonDigitMask(b, mask, At(at, 0), t)
+	}
+	lengthByMask(b, n, at, mask, t, bound, decline)
+}
+
+// lengthByMask is NumberLength, given for a short number the mask of the bytes from it on that are
+// no digits. It declines one that reaches past the last of those.
+func lengthByMask(b *Builder, n, at, mask, t Reg, bound int, decline Label) {
 	// digits moves n past the run of at least one digit that starts there.
 	digits := func() {
 		if bound == ShortNumber {
@@ -178,9 +187,6 @@ func NumberLength(b *Builder, n, at, mask, t Reg, bound int, decline Label) {
 		b.Mov(t, Byte(at, 0).Plus(n, 1))
 	}
 	done := b.Label()
-	if bound == ShortNumber {
-		kernel.NonDigitMask(b, mask, At(at, 0), t)
-	}
 	b.SetIf(n, Byte(at, 0), EQ, Imm('-'))
 	kernel.RefuseLeadingZero(b, At(at, 0).Plus(n, 1), t, decline)
 	digits()

@@ -8,6 +8,7 @@ import (
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/kernel"
 )
 
 // A walker is the generated twin of [jsonwire.Scanner]: a kernel that validates
@@ -274,6 +275,19 @@ func (g *walkEmitter) value(in container) {
 			CopyBlocks(g.Builder, output, At(Cursor, 0), g.n, g.t)
 		}
 		g.recordScalar(g.n)
+		if in == inArray && !g.mode.copies() {
+			more := g.Here()
+			g.When(Byte(Cursor, 0).Plus(g.n, 1), EQ, Imm(','), func() {
+				g.maskNext(g.u, 0, func(flags, text Vec) { kernel.NonDigits(g.Builder, flags, text) })
+				g.Add(g.n, g.n, Imm(1))
+				g.Shr(g.u, g.u, g.n)
+				g.Add(Cursor, Cursor, g.n)
+				g.If(Cursor, AboveEq, Limit, stop)
+				lengthByMask(g.Builder, g.n, Cursor, g.u, g.t, ShortNumber, g.at[in][jsonwire.BeforeValue])
+				g.recordScalar(g.n)
+				g.Jump(more)
+			})
+		}
 		g.advance(g.n)
 		g.Jump(after)
 	})

@@ -3,6 +3,7 @@ package jsonscan
 import (
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/kernel"
 )
 
 // text consumes the string whose opening quote is at Cursor.
@@ -52,6 +53,16 @@ func (g *walkEmitter) plainMember() {
 			g.recordOffset(tailAt)
 			g.endToken()
 		}
+		g.Jump(g.at[inObject][jsonwire.AfterValue])
+	})
+	g.When(Byte(g.n, 0), BelowEq, Imm('9'), func() {
+		g.maskNext(g.u, 0, func(flags, text Vec) { kernel.NonDigits(g.Builder, flags, text) })
+		g.Sub(g.t, g.n, Cursor)
+		g.Shr(g.u, g.u, g.t)
+		lengthByMask(g.Builder, g.c, g.n, g.u, g.t, ShortNumber, otherValue)
+		g.Mov(Cursor, g.n)
+		g.recordScalar(g.c)
+		g.Add(Cursor, Cursor, g.c)
 		g.Jump(g.at[inObject][jsonwire.AfterValue])
 	})
 	g.Bind(otherValue)

@@ -2,8 +2,8 @@ package kernel
 
 import . "github.com/mach/mach/internal/jit/ir"
 
-// nonDigits flags the lanes of text that are not decimal digits.
-func nonDigits(b *Builder, flags, text Vec) {
+// NonDigits flags the lanes of text that are not decimal digits.
+func NonDigits(b *Builder, flags, text Vec) {
 	b.VAdd(flags, text, Splat(0x80-'0'))
 	b.VGreater(flags, flags, Splat(0x80+9))
 }
@@ -15,7 +15,7 @@ func NonDigitMask(b *Builder, d Reg, m Mem, t Reg) {
 	v := b.Vec()
 	for i := 0; i < 32; i += b.Width {
 		b.VMov(v, m.Offset(i))
-		nonDigits(b, v, v)
+		NonDigits(b, v, v)
 		if i == 0 {
 			b.VMask(d, v)
 			continue
@@ -98,7 +98,7 @@ func parseMagnitude(b *Builder, skip int, decline Label, checkRange func()) {
 	counted := b.Label()
 
 	b.VMov(text, At(Cursor, skip))
-	nonDigits(b, flags, text)
+	NonDigits(b, flags, text)
 	b.VFirst(n, flags)
 	b.VSub(text, text, Splat('0'))
 	RefuseLeadingZero(b, At(Cursor, skip), t, decline)

@@ -166,7 +166,7 @@ func ParseTime(b *Builder, delimiter byte, zones Mem, decline Label) {
 	b.Add(end, Cursor, Imm(20))
 	b.When(Byte(end, 0), EQ, Imm('.'), func() {
 		b.VMov(date, At(end, 1))
-		nonDigits(b, w, date)
+		NonDigits(b, w, date)
 		b.VFirst(u, w)
 		b.Sub(t, u, Imm(1))
 		b.If(t, AboveEq, Imm(9), decline)
