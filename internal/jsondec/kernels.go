@@ -56,13 +56,7 @@ func emitKernels(e *jit.Emitter) {
 	e.Define(&k.float64, "parse float64", func() { kernel.ParseFloat(b, 8) })
 	e.Define(&k.float32, "parse float32", func() { kernel.ParseFloat(b, 4) })
 	scalar(&k.time, "parse time", func() { kernel.ParseTime(b, '"', stateAt(unsafe.Offsetof(decoder{}.zones)), fail) })
-	// A number must end below Limit, since closers and a key may be read after it with no further look.
-	measure := func(at Reg) {
-		t := b.Temp()
-		jsonscan.NumberLength(b, B, at, b.Temp(), t, jsonscan.LongNumber, fail)
-		b.Add(t, at, B)
-		b.If(t, AboveEq, Limit, fail)
-	}
+	measure := func(at Reg) { jsonscan.MeasureNumber(b, B, at, b.Temp(), b.Temp(), fail) }
 	scalar(&k.number, "measure number", func() { measure(Cursor) })
 	scalar(&k.quotedNumber, "measure quoted number", func() {
 		b.If(Byte(Cursor, 0), NE, Imm('"'), fail)

@@ -79,7 +79,7 @@ func emitNumber(b *Builder, fail Label) {
 	b.If(B, AboveEq, Imm(jsonscan.LongNumber), fail)
 	kernel.CopyTerminated(b, Cursor, A, B)
 	n, t, u := b.Temp(), b.Temp(), b.Temp()
-	jsonscan.NumberLength(b, n, Cursor, t, u, jsonscan.LongNumber, fail)
+	jsonscan.NumberLength(b, n, Cursor, t, u, fail)
 	b.If(n, NE, B, fail)
 	b.Add(Cursor, Cursor, n)
 	b.Succeed()

@@ -117,12 +117,15 @@ const (
 
 // generateIndex reports false if generated code could not do it all.
 func (m *Machine) generateIndex(tokens []Token, maxDepth int) ([]Token, bool) {
-	code := walkers[indexing]()
-	if code == nil || len(m.Data) > MaxIndexed/tokenSize {
+	if len(m.Data) > MaxIndexed/tokenSize {
 		return tokens, false
 	}
 	m.Scanner.Reset(maxDepth)
 	for pos := 0; ; {
+		code := m.walkerFor(indexing, pos)
+		if code == nil {
+			return tokens, false
+		}
 		// A byte of input makes at most one token. A string in progress has its
 		// Start in the token after the last, which growing must keep.
 		const least = 4 * lead
@@ -200,31 +203,25 @@ func (g *walkEmitter) recordClose() {
 	}
 }
 
-// recordText consumes and records the string at Cursor. It leaves one that is not
-// plain to anyText, which starts by stepping over a byte.
-func (g *walkEmitter) recordText(anyText func()) {
-	defer g.Scope()()
-	block, stops, done := g.Vec(), g.Vec(), g.Label()
-	other := g.Cold(func() {
+// recordStart records that a string starts at Cursor.
+func (g *walkEmitter) recordStart() {
+	if g.mode == indexing {
+		g.recordOffset(startAt)
+	}
+}
+
+func (g *walkEmitter) recordNotPlain() {
+	if g.mode == indexing {
 		g.Mov(g.t, startAt)
 		g.Or(g.t, g.t, Imm(-notPlain))
 		g.Store(startAt, g.t)
-		anyText()
-		g.Jump(done)
-	})
-	g.recordOffset(startAt)
-	more := g.Here()
-	g.VMov(block, At(Cursor, 1))
-	FlagStringStops(g.Builder, stops, block, true)
-	g.VFirst(g.n, stops)
-	g.If(g.n, EQ, Imm(g.Width), g.Cold(func() {
-		g.Add(Cursor, Cursor, Imm(g.Width))
-		g.If(Cursor, Below, Limit, more)
-		g.Jump(other)
-	}))
-	g.If(Byte(Cursor, 1).Plus(g.n, 1), NE, Imm('"'), other)
-	g.Lea(Cursor, At(Cursor, 2).Plus(g.n, 1))
-	g.Bind(done)
-	g.recordOffset(tailAt)
-	g.endToken()
+	}
+}
+
+// recordEnd records that the string ends before Cursor.
+func (g *walkEmitter) recordEnd() {
+	if g.mode == indexing {
+		g.recordOffset(tailAt)
+		g.endToken()
+	}
 }

@@ -6,7 +6,6 @@ import (
 
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonwire"
-	"github.com/mach/mach/internal/kernel"
 )
 
 // Members returns the table with which [Builder.VLookup] maps exactly the given
@@ -153,70 +152,6 @@ func CodeUnit(b *Builder, d Reg, m Mem, t, u Reg, invalid Label) {
 		b.Or(d, d, t)
 	}
 	b.If(d, LT, Imm(0), invalid)
-}
-
-// The bounds on the length of a number that [NumberLength] accepts.
-const (
-	ShortNumber = 32  // which one mask covers
-	LongNumber  = 128 // which can be measured within [Margin], but leaves little of it
-)
-
-// NumberLength sets n to the length of the number at the address in at, or goes to
-// decline if it is malformed or not below the bound. It overwrites mask and t.
-func NumberLength(b *Builder, n, at, mask, t Reg, bound int, decline Label) {
-	if bound == ShortNumber {
-		kernel.NonDigitMask(b, mask, At(at, 0), t)
-	}
-	lengthByMask(b, n, at, mask, t, bound, decline)
-}
-
-// lengthByMask is NumberLength, given for a short number the mask of the bytes from it on that are
-// no digits. It declines one that reaches past the last of those.
-func lengthByMask(b *Builder, n, at, mask, t Reg, bound int, decline Label) {
-	// digits moves n past the run of at least one digit that starts there.
-	digits := func() {
-		if bound == ShortNumber {
-			b.Shr(t, mask, n)
-			b.If(t, AnyBits, Imm(1), decline)
-			b.TrailingZeros(t, t)
-			b.Add(n, n, t)
-			b.If(n, AboveEq, Imm(bound), decline)
-		} else {
-			longDigits(b, n, at, mask, t, decline)
-		}
-		b.Mov(t, Byte(at, 0).Plus(n, 1))
-	}
-	done := b.Label()
-	b.SetIf(n, Byte(at, 0), EQ, Imm('-'))
-	kernel.RefuseLeadingZero(b, At(at, 0).Plus(n, 1), t, decline)
-	digits()
-	b.When(t, EQ, Imm('.'), func() {
-		b.Add(n, n, Imm(1))
-		digits()
-	})
-	kernel.IfExponent(b, t, b.Cold(func() {
-		b.Mov(t, Byte(at, 1).Plus(n, 1))
-		b.Sub(t, t, Imm('+'))
-		b.SetIf(t, t, NoBits, Imm(^('-' - '+')))
-		b.Lea(n, At(n, 1).Plus(t, 1))
-		digits()
-		b.Jump(done)
-	}))
-	b.Bind(done)
-}
-
-// longDigits moves n past a run of at least one digit that ends below [LongNumber].
-func longDigits(b *Builder, n, at, mask, t Reg, decline Label) {
-	b.Mov(t, Byte(at, 0).Plus(n, 1))
-	b.Sub(t, t, Imm('0'))
-	b.If(t, Above, Imm(9), decline)
-	more := b.Here()
-	kernel.NonDigitMask(b, mask, At(at, 0).Plus(n, 1), t)
-	b.Or(t, mask, Imm(1)<<ShortNumber)
-	b.TrailingZeros(t, t)
-	b.Add(n, n, t)
-	b.If(n, AboveEq, Imm(LongNumber), decline)
-	b.If(mask, EQ, Imm(0), more)
 }
 
 // CopyBlocks copies the n bytes at from to the address in to, in whole wide vectors

@@ -1,6 +1,7 @@
 package jsonscan
 
 import (
+	"cmp"
 	"sync"
 	"unsafe"
 
@@ -60,13 +61,19 @@ func (m *Machine) FinishSkip() (int, jsonwire.Status) {
 }
 
 func (m *Machine) skipRest(pos int) (int, jsonwire.Status) {
-	end, status := m.scan(pos, len(m.Data))
+	end, status := m.scan(pos, len(m.Data), false)
 	return end, m.Scanner.AtEOF(status)
 }
 
 // Validate checks that the whole input is one value.
-func (m *Machine) Validate(maxDepth int) (int, jsonwire.Status) {
-	end, status := m.Skip(0, maxDepth)
+func (m *Machine) Validate(maxDepth int) (end int, status jsonwire.Status) {
+	if len(m.Data) < leastMapped {
+		end, status = m.Skip(0, maxDepth)
+	} else {
+		m.Scanner.Reset(maxDepth)
+		end, status = m.scan(0, len(m.Data), true)
+		status = m.Scanner.AtEOF(status)
+	}
 	if status == jsonwire.Complete && jsonwire.SkipSpace(m.Data, end) < len(m.Data) {
 		status = jsonwire.Invalid
 	}
@@ -77,11 +84,12 @@ func (m *Machine) Validate(maxDepth int) (int, jsonwire.Status) {
 func (m *Machine) ScanPiece(data []byte, pos int) (int, jsonwire.Status) {
 	// Generated code stays far enough from the end to see no foreign bytes.
 	m.Data, m.inPlace = data, len(data)-Margin
-	return m.scan(pos, m.inPlace-lead)
+	return m.scan(pos, m.inPlace-lead, false)
 }
 
-// scan lets generated code start below the offset until, and Go take the rest.
-func (m *Machine) scan(pos, until int) (int, jsonwire.Status) {
+// scan lets generated code start below the offset until, and Go take the rest. toTheEnd says
+// that the value is expected to fill the input.
+func (m *Machine) scan(pos, until int, toTheEnd bool) (int, jsonwire.Status) {
 	var code *walker
 	if jit.Enabled() {
 		code = walkers[validating]()
@@ -91,6 +99,9 @@ func (m *Machine) scan(pos, until int) (int, jsonwire.Status) {
 	}
 	for pos <= len(m.Data) {
 		if pos < until && m.Scanner.State < jsonwire.Checkpoints {
+			if toTheEnd {
+				code = cmp.Or(m.walkerFor(validating, pos), code)
+			}
 			m.Seek(pos)
 			complete := m.walk(code)
 			if pos = m.Pos(); pos > len(m.Data) {

@@ -49,23 +49,29 @@ const (
 func containerOf(bracket byte) container { return container(bracket>>6 + bracket>>5&1) }
 
 var walkers = [...]func() *walker{
-	validating: compileOnce("json validate", validating),
-	indexing:   compileOnce("json index", indexing),
-	compacting: compileOnce("json compact", compacting),
-	escaping:   compileOnce("json compact for HTML", escaping),
-	indenting:  compileOnce("json indent", indenting),
+	validating: compileOnce("json validate", validating, false),
+	indexing:   compileOnce("json index", indexing, false),
+	compacting: compileOnce("json compact", compacting, false),
+	escaping:   compileOnce("json compact for HTML", escaping, false),
+	indenting:  compileOnce("json indent", indenting, false),
+}
+
+// mappedWalkers find the ends of strings in a [stopMap].
+var mappedWalkers = [...]func() *walker{
+	validating: compileOnce("json validate by a map", validating, true),
+	indexing:   compileOnce("json index by a map", indexing, true),
 }
 
 // validator is the validating walker once it exists, at less cost than its function.
 var validator atomic.Pointer[walker]
 
-func compileOnce(name string, m mode) func() *walker {
+func compileOnce(name string, m mode, mapped bool) func() *walker {
 	return sync.OnceValue(func() *walker {
 		w := new(walker)
-		if !jit.Kernels(name, func(e *jit.Emitter) { emitWalker(e, w, m) }) {
+		if !jit.Kernels(name, func(e *jit.Emitter) { emitWalker(e, w, m, mapped) }) {
 			return nil
 		}
-		if m == validating {
+		if m == validating && !mapped {
 			validator.Store(w)
 		}
 		return w
@@ -92,13 +98,14 @@ func EmitSkip(b *Builder) {
 type walkEmitter struct {
 	*jit.Emitter
 	mode       mode
+	mapped     bool
 	c, n, t, u Reg
 	at         [containers][jsonwire.Checkpoints]Label
 	stop       [jsonwire.Checkpoints]Label
 }
 
-func emitWalker(e *jit.Emitter, w *walker, m mode) {
-	g := &walkEmitter{Emitter: e, mode: m, c: e.Temp(), n: e.Temp(), t: e.Temp(), u: e.Temp()}
+func emitWalker(e *jit.Emitter, w *walker, m mode, mapped bool) {
+	g := &walkEmitter{Emitter: e, mode: m, mapped: mapped, c: e.Temp(), n: e.Temp(), t: e.Temp(), u: e.Temp()}
 	for state := range jsonwire.Checkpoints {
 		g.stop[state] = e.Cold(func() {
 			e.Store(stateAt, Imm(state))
@@ -121,12 +128,22 @@ func emitWalker(e *jit.Emitter, w *walker, m mode) {
 	g.value(inObject)
 	g.afterValue(inObject, jsonwire.BeforeKey, '}')
 
+	var mapText Label
+	if mapped {
+		mapText = e.Define(new(jit.Routine), "map text", g.mapText)
+	}
 	for in, states := range [containers][]jsonwire.State{
 		inArray:  {jsonwire.BeforeFirstValue},
 		inObject: {jsonwire.BeforeFirstKey, jsonwire.BeforeKey, jsonwire.InKey, jsonwire.BeforeColon},
 	} {
 		for _, state := range append(states, jsonwire.BeforeValue, jsonwire.InString, jsonwire.AfterValue) {
-			e.Thunk(&w.thunks[in][state], g.at[in][state])
+			if mapped {
+				e.Resolve((*uintptr)(&w.thunks[in][state]), e.Here())
+				e.Call(mapText)
+				e.Thunk(new(jit.Routine), g.at[in][state])
+			} else {
+				e.Thunk(&w.thunks[in][state], g.at[in][state])
+			}
 		}
 	}
 }
@@ -270,28 +287,45 @@ func (g *walkEmitter) value(in container) {
 		g.Jump(stop)
 	})
 	g.When(g.c, NE, Imm('"'), func() {
-		NumberLength(g.Builder, g.n, Cursor, g.u, g.t, ShortNumber, stop)
-		if g.mode.copies() {
-			CopyBlocks(g.Builder, output, At(Cursor, 0), g.n, g.t)
-		}
-		g.recordScalar(g.n)
-		if in == inArray && !g.mode.copies() {
-			more := g.Here()
-			g.When(Byte(Cursor, 0).Plus(g.n, 1), EQ, Imm(','), func() {
-				g.maskNext(g.u, 0, func(flags, text Vec) { kernel.NonDigits(g.Builder, flags, text) })
-				g.Add(g.n, g.n, Imm(1))
-				g.Shr(g.u, g.u, g.n)
-				g.Add(Cursor, Cursor, g.n)
-				g.If(Cursor, AboveEq, Limit, stop)
-				lengthByMask(g.Builder, g.n, Cursor, g.u, g.t, ShortNumber, g.at[in][jsonwire.BeforeValue])
-				g.recordScalar(g.n)
-				g.Jump(more)
-			})
-		}
+		g.number(in)
 		g.advance(g.n)
 		g.Jump(after)
 	})
 	g.text(in, jsonwire.InString)
+}
+
+// number measures the number at Cursor into n, and copies or records it. In an array it goes
+// on through those that follow a bare comma, whose mask need not wait for the length before.
+func (g *walkEmitter) number(in container) {
+	stop, measured, last := g.stop[jsonwire.BeforeValue], g.Label(), g.Label()
+	long := g.Cold(func() {
+		MeasureNumber(g.Builder, g.n, Cursor, g.u, g.t, stop)
+		g.Jump(measured)
+	})
+	kernel.NonDigitMask(g.Builder, g.u, At(Cursor, 0), g.t)
+	lengthByMask(g.Builder, g.n, Cursor, g.u, g.t, long)
+	g.Bind(measured)
+	if g.mode.copies() {
+		CopyBlocks(g.Builder, output, At(Cursor, 0), g.n, g.t)
+	}
+	g.recordScalar(g.n)
+	if in != inArray || g.mode == indenting {
+		return
+	}
+	g.If(Byte(Cursor, 0).Plus(g.n, 1), NE, Imm(','), last)
+	g.If(Byte(Cursor, 1).Plus(g.n, 1), BelowEq, Imm(' '), last)
+	g.If(g.n, AboveEq, Imm(shortNumber), last)
+	g.maskNonDigits(g.u)
+	if g.mode.copies() {
+		g.Store(Byte(output, 0).Plus(g.n, 1), Imm(','))
+	}
+	g.Add(g.n, g.n, Imm(1))
+	g.Shr(g.u, g.u, g.n)
+	g.advance(g.n)
+	g.If(Cursor, AboveEq, Limit, stop)
+	lengthByMask(g.Builder, g.n, Cursor, g.u, g.t, g.at[in][jsonwire.BeforeValue])
+	g.Jump(measured)
+	g.Bind(last)
 }
 
 func (g *walkEmitter) afterValue(in container, item jsonwire.State, closer byte) {

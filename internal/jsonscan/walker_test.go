@@ -25,8 +25,29 @@ func index(text []byte) []jsonscan.Token {
 	return nil
 }
 
+// sameIndex lets a string in which a run ends not be known to be plain. No text here has over two.
+func sameIndex(got, want []jsonscan.Token) bool {
+	unknown := 0
+	return slices.EqualFunc(got, want, func(g, w jsonscan.Token) bool {
+		if g != w && !g.Plain() && g.Offset() == w.Offset() && g.End() == w.End() {
+			unknown++
+			return unknown <= 2
+		}
+		return g == w
+	})
+}
+
+// manyStrings starts a list for which the walkers that use a map are chosen.
+var manyStrings = "[" + strings.Repeat(`"s",`, 128)
+
 // checkWalkers gives text to each walker, and compares it with encoding/json or its Go twin.
 func checkWalkers(t *testing.T, fence *testkit.Fence, text string) {
+	t.Helper()
+	checkChosenWalkers(t, fence, text)
+	checkChosenWalkers(t, fence, manyStrings+text+"]")
+}
+
+func checkChosenWalkers(t *testing.T, fence *testkit.Fence, text string) {
 	t.Helper()
 	var want, got bytes.Buffer
 	valid := std.Compact(&want, []byte(text)) == nil
@@ -38,7 +59,7 @@ func checkWalkers(t *testing.T, fence *testkit.Fence, text string) {
 		if err := json.Compact(&got, data); json.Valid(data) != valid || (err == nil) != valid || got.String() != want.String() {
 			t.Fatalf("%.300q: Valid = %v, want %v; Compact gave %.300q, %v", text, json.Valid(data), valid, &got, err)
 		}
-		if tokens := index(data); !slices.Equal(tokens, wantTokens) {
+		if tokens := index(data); !sameIndex(tokens, wantTokens) {
 			t.Fatalf("%.300q: the index is %.300s, want %.300s", text, fmt.Sprint(tokens), fmt.Sprint(wantTokens))
 		}
 	}
@@ -51,7 +72,7 @@ func checkWalkers(t *testing.T, fence *testkit.Fence, text string) {
 
 func TestMembersOfEveryLength(t *testing.T) {
 	fence := testkit.NewFence(t, 4096)
-	for _, keyLength := range []int{0, 1, 12, 13, 14, 15, 16, 28, 29, 30, 31, 32, 33, 64} {
+	for _, keyLength := range []int{0, 1, 12, 13, 14, 15, 16, 28, 29, 30, 31, 32, 33, 54, 55, 56, 57, 63, 64} {
 		for length := range 68 {
 			key, value := strings.Repeat("k", keyLength), strings.Repeat("v", length)
 			for _, member := range []string{
@@ -59,6 +80,37 @@ func TestMembersOfEveryLength(t *testing.T) {
 				`"%s":["%s"]`, "\"%s\":\"%s\n\"", `"%s":"%s`, `"%s""%s"`, `"%s":"%s""`, `"%s":%s`,
 			} {
 				checkWalkers(t, fence, "{"+fmt.Sprintf(member, key, value)+"}")
+			}
+		}
+	}
+}
+
+// A number is measured by a mask that starts at the token before it, where that reaches far enough.
+func TestNumbersAfterEachToken(t *testing.T) {
+	fence := testkit.NewFence(t, 4096)
+	for before := 1; before < 70; before += 1 + before/40 {
+		for _, digits := range []int{1, 2, 20, 29, 30, 31, 32, 33, 62, 63, 64, 126, 127, 128} {
+			first, run := strings.Repeat("7", before), strings.Repeat("1", digits)
+			for _, form := range []string{"%s", "-%s", "0.%s", "%se5", "1E-%s", "0%s", "%s.", "%se+", "-%s-", "+%s"} {
+				number := fmt.Sprintf(form, run)
+				checkWalkers(t, fence, `[`+first+`,`+number+`,-0.5,"s",1]`)
+				checkWalkers(t, fence, `{"`+first+`":`+number+`,"`+first+`": `+number+`}`)
+			}
+		}
+	}
+}
+
+// One run of a walker that uses a map ends after 8 KiB, within any kind of token.
+func TestTokensAcrossTheEndOfAMap(t *testing.T) {
+	fence := testkit.NewFence(t, 1<<14)
+	long := strings.Repeat("x", 120)
+	tokens := `{"key":"text","n":-12.5e3,"` + long + `":[1,22,333,"é","a\nb",true],  "s":"` + long + `\"","l":` + strings.Repeat("9", 50) + `}`
+	for shift := range len(tokens) + 64 {
+		start := manyStrings + `"` + strings.Repeat("p", 8<<10-len(manyStrings)-shift+32) + `",`
+		checkChosenWalkers(t, fence, start+tokens+`,`+tokens+`]`)
+		for _, at := range []int{shift - 35, shift - 34, shift - 20} {
+			if 0 <= at && at < len(tokens) {
+				checkChosenWalkers(t, fence, start+tokens[:at]+"\x01"+tokens[at+1:]+`,`+tokens+`]`)
 			}
 		}
 	}

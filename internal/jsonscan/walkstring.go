@@ -8,65 +8,104 @@ import (
 
 // text consumes the string whose opening quote is at Cursor.
 func (g *walkEmitter) text(in container, state jsonwire.State) {
-	if g.mode == indexing {
-		g.recordText(func() { g.anyText(in, state) })
+	if !g.mapped && g.mode != indexing {
+		g.anyText(in, state)
 		return
 	}
-	g.anyText(in, state)
+	done := g.Label()
+	g.recordStart()
+	g.plainText(g.Cold(func() {
+		g.recordNotPlain()
+		g.anyText(in, state)
+		g.Jump(done)
+	}))
+	g.Bind(done)
+	g.recordEnd()
+}
+
+// maskStops sets d to a mask of the stops after Cursor, and returns how many bytes that is
+// sure to cover. It overwrites t.
+func (g *walkEmitter) maskStops(d Reg) (covered int) {
+	if !g.mapped {
+		g.maskStopsAt(d, 1)
+		return g.Width
+	}
+	g.loadMap(d)
+	g.Shr(d, d, Imm(1))
+	return mappedBits - 1
+}
+
+func (g *walkEmitter) maskStopsAt(d Reg, offset int) {
+	defer g.Scope()()
+	block, flags := g.Vec(), g.Vec()
+	g.VMov(block, At(Cursor, offset))
+	FlagStringStops(g.Builder, flags, block, g.mode == indexing)
+	g.VMask(d, flags)
+}
+
+// plainText consumes the string whose opening quote is at Cursor. If that has another stop,
+// it goes to other with Cursor at a byte before that one, which needs no further look.
+func (g *walkEmitter) plainText(other Label) {
+	more := g.Here()
+	covered := Imm(g.maskStops(g.n))
+	g.If(g.n, EQ, Imm(0), g.Cold(func() {
+		g.Add(Cursor, Cursor, covered)
+		g.If(Cursor, Below, Limit, more)
+		g.Jump(other)
+	}))
+	g.TrailingZeros(g.n, g.n)
+	g.If(Byte(Cursor, 1).Plus(g.n, 1), NE, Imm('"'), other)
+	g.Lea(Cursor, At(Cursor, len(`""`)).Plus(g.n, 1))
 }
 
 // plainMember consumes the key at Cursor and its colon, if the key is short and plain, and
-// goes on to the value. Otherwise it runs on with nothing consumed. The end of a short
-// string after it comes from the same mask, which does not wait for the length of the key.
+// goes on to the value. Otherwise it runs on with nothing consumed. The end of a short string
+// or number after it comes from a mask that starts at the key, and so does not wait for its length.
 func (g *walkEmitter) plainMember() {
 	defer g.Scope()()
-	block, flags, stops := g.Vec(), g.Vec(), g.u
-	otherKey, otherValue := g.Label(), g.Label()
-	maskStops := func(d Reg, offset int) {
-		g.VMov(block, At(Cursor, 1+offset))
-		FlagStringStops(g.Builder, flags, block, g.mode == indexing)
-		g.VMask(d, flags)
-	}
-	maskStops(stops, 0)
-	g.If(stops, EQ, Imm(0), otherKey)
-	g.TrailingZeros(g.n, stops)
+	mask, value := g.u, g.n
+	otherKey, otherValue, after := g.Label(), g.Label(), g.at[inObject][jsonwire.AfterValue]
+	g.maskStops(mask)
+	g.If(mask, EQ, Imm(0), otherKey)
+	g.TrailingZeros(g.n, mask)
 	g.If(At(Cursor, 1).Plus(g.n, 1).Sized(2), NE, Text(`":`), otherKey)
 	if g.mode == indexing {
 		g.Lea(g.c, At(g.n, len(`""`)))
 		g.recordScalar(g.c)
 	}
-	g.Lea(g.n, At(Cursor, len(`"":`)).Plus(g.n, 1))
-	g.When(Byte(g.n, 0), EQ, Imm(' '), func() { g.Add(g.n, g.n, Imm(1)) })
-	g.When(Byte(g.n, 0), EQ, Imm('"'), func() {
-		maskStops(g.t, g.Width)
-		g.Shl(g.t, g.t, Imm(g.Width))
-		g.Or(stops, stops, g.t)
-		g.ClearLowest(stops, stops) // the end of the key
-		g.ClearLowest(stops, stops) // the start of the value
-		g.If(stops, EQ, Imm(0), otherValue)
-		g.TrailingZeros(stops, stops)
-		g.If(Byte(Cursor, 1).Plus(stops, 1), NE, Imm('"'), otherValue)
-		g.Lea(Cursor, At(Cursor, len(`""`)).Plus(stops, 1))
-		if g.mode == indexing {
-			g.Sub(g.n, g.n, textOrigin)
-			g.Store(startAt, g.n)
-			g.recordOffset(tailAt)
-			g.endToken()
+	g.Lea(value, At(Cursor, len(`"":`)).Plus(g.n, 1))
+	g.When(Byte(value, 0), EQ, Imm(' '), func() { g.Add(value, value, Imm(1)) })
+	g.When(Byte(value, 0), EQ, Imm('"'), func() {
+		if !g.mapped {
+			g.maskStopsAt(g.t, 1+g.Width)
+			g.Shl(g.t, g.t, Imm(g.Width))
+			g.Or(mask, mask, g.t)
 		}
-		g.Jump(g.at[inObject][jsonwire.AfterValue])
+		g.ClearLowest(mask, mask) // the end of the key
+		g.ClearLowest(mask, mask) // the start of the value
+		g.If(mask, EQ, Imm(0), otherValue)
+		g.TrailingZeros(mask, mask)
+		g.If(Byte(Cursor, 1).Plus(mask, 1), NE, Imm('"'), otherValue)
+		g.Lea(g.c, At(Cursor, len(`""`)).Plus(mask, 1))
+		g.Mov(Cursor, value)
+		g.recordStart()
+		g.Mov(Cursor, g.c)
+		g.recordEnd()
+		g.Jump(after)
 	})
-	g.When(Byte(g.n, 0), BelowEq, Imm('9'), func() {
-		g.maskNext(g.u, 0, func(flags, text Vec) { kernel.NonDigits(g.Builder, flags, text) })
-		g.Sub(g.t, g.n, Cursor)
-		g.Shr(g.u, g.u, g.t)
-		lengthByMask(g.Builder, g.c, g.n, g.u, g.t, ShortNumber, otherValue)
-		g.Mov(Cursor, g.n)
+	g.When(Byte(value, 0), BelowEq, Imm('9'), func() {
+		g.maskNonDigits(mask)
+		g.Sub(g.t, value, Cursor)
+		g.If(g.t, AboveEq, Imm(BlockSize), otherValue)
+		g.Shr(mask, mask, g.t)
+		lengthByMask(g.Builder, g.c, value, mask, g.t, otherValue)
+		g.Mov(Cursor, value)
 		g.recordScalar(g.c)
 		g.Add(Cursor, Cursor, g.c)
-		g.Jump(g.at[inObject][jsonwire.AfterValue])
+		g.Jump(after)
 	})
 	g.Bind(otherValue)
-	g.Mov(Cursor, g.n)
+	g.Mov(Cursor, value)
 	g.Jump(g.at[inObject][jsonwire.BeforeValue])
 	g.Bind(otherKey)
 }
@@ -140,6 +179,11 @@ func (g *walkEmitter) maskNext(d Reg, distance int, flag func(flags, text Vec)) 
 		flag(flags, text)
 		return flags
 	})
+}
+
+// maskNonDigits sets d to the mask of the bytes of a block that are no digits. It overwrites t.
+func (g *walkEmitter) maskNonDigits(d Reg) {
+	g.maskNext(d, 0, func(flags, text Vec) { kernel.NonDigits(g.Builder, flags, text) })
 }
 
 const commonLetters = `"\/tnf`

@@ -36,6 +36,7 @@ type Machine struct {
 	origin  uintptr // the address that offset 0 has in the memory now being read
 	inPlace int     // Limit may be up to this offset in Data itself
 	space   spaceHistory
+	stops   stopMap
 	lines   lineTemplate
 	tail    [lead + 2*Margin + 8]byte
 	Scanner jsonwire.Scanner

@@ -36,7 +36,7 @@ func utf8Table(part int) (table Lanes) {
 
 // CheckUTF8 goes to invalid unless the bytes from start to end are whole, valid
 // characters. With noSeparators, U+2028 and U+2029 count as invalid too. It reads up
-// to one vector past end, needs three temporaries and keeps A and B.
+// to one vector past end, needs three temporaries and twelve vectors, and keeps A and B.
 func CheckUTF8(b *Builder, start, end Reg, noSeparators bool, invalid Label) {
 	defer b.Scope()()
 	at, missing := b.Temp(), b.Temp()
@@ -80,8 +80,8 @@ type utf8Check struct {
 	text, faults Vec
 	back         [3]Vec // the bytes one, two and three places before those of text
 	// Constants
-	tables              [3]Vec
-	lowNibbles, topBits Vec
+	tables     [3]Vec
+	lowNibbles Vec
 }
 
 func newUTF8Check(b *Builder, noSeparators bool) *utf8Check {
@@ -92,7 +92,7 @@ func newUTF8Check(b *Builder, noSeparators bool) *utf8Check {
 	}
 	return &utf8Check{
 		b, noSeparators, b.Vec(), loaded(Lanes{}), [3]Vec{b.Vec(), b.Vec(), b.Vec()},
-		[3]Vec{loaded(utf8Table(0)), loaded(utf8Table(1)), loaded(utf8Table(2))}, loaded(Splat(0x0F)), loaded(Splat(0x80)),
+		[3]Vec{loaded(utf8Table(0)), loaded(utf8Table(1)), loaded(utf8Table(2))}, loaded(Splat(0x0F)),
 	}
 }
 
@@ -144,7 +144,7 @@ func (c *utf8Check) addFaults() {
 	if c.noSeparators {
 		c.VOr(t, c.text, Splat(1))
 		c.VEqual(t, t, Splat(0xA9))
-		c.VEqual(u, c.back[0], c.topBits)
+		c.VEqual(u, c.back[0], Splat(0x80))
 		c.VAnd(t, t, u)
 		c.VEqual(u, c.back[1], Splat(0xE2))
 		c.VAnd(t, t, u)
@@ -161,7 +161,7 @@ func (c *utf8Check) addFaults() {
 	c.VSubFloor(c.back[1], c.back[1], Splat(0xE0-0x80))
 	c.VSubFloor(c.back[2], c.back[2], Splat(0xF0-0x80))
 	c.VOr(u, c.back[1], c.back[2])
-	c.VAnd(u, u, c.topBits)
+	c.VAnd(u, u, Splat(0x80))
 	c.VXor(t, t, u)
 	c.VOr(c.faults, c.faults, t)
 }
