@@ -1,10 +1,10 @@
 package msgpack
 
 import (
-	"bytes"
 	"reflect"
 	"unsafe"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/pack"
 )
 
@@ -31,7 +31,7 @@ func (m RawMessage) MarshalMsgpack() ([]byte, error) {
 
 // UnmarshalMsgpack sets *m to a copy of value.
 func (m *RawMessage) UnmarshalMsgpack(value []byte) error {
-	*m = bytes.Clone(value)
+	*m = alloc.Append(nil, value)
 	return nil
 }
 

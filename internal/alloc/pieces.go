@@ -19,7 +19,7 @@ func perPiece(size uintptr) int { return max(1, copyPiece/max(1, int(size))) }
 // grownCapacity returns the capacity for a long slice that needs room for n more.
 func grownCapacity(length, n int) int { return length + max(n, length/2) }
 
-// Copy copies src to a dst of at least its length.
+// Copy copies src to a dst of at least its length, which may overlap it only by starting earlier.
 func Copy[T any](dst, src []T) {
 	for n := perPiece(unsafe.Sizeof(src[0])); len(src) > n; dst, src = dst[n:], src[n:] {
 		copyOnePiece(dst, src[:n])
@@ -72,6 +72,24 @@ func grow[T any](s []T, n int) []T {
 	grown := make([]T, len(s), grownCapacity(len(s), n)) // unlike append, make clears in pieces
 	Copy(grown, s)
 	return grown
+}
+
+// Insert is like [slices.Insert].
+func Insert[T any](s []T, i int, v T) []T {
+	s = append(Grow(s, 1), v)
+	for end, n := len(s)-1, perPiece(unsafe.Sizeof(v)); end > i; end -= n {
+		start := max(i, end-n)
+		copyOnePiece(s[start+1:], s[start:end])
+	}
+	s[i] = v
+	return s
+}
+
+// Delete is like [slices.Delete] for one element.
+func Delete[T any](s []T, i int) []T {
+	Copy(s[i:], s[i+1:])
+	clear(s[len(s)-1:])
+	return s[:len(s)-1]
 }
 
 // GrowValue is like [reflect.Value.Grow].

@@ -39,3 +39,22 @@ func TestPiecesAgreeWithOneCopy(t *testing.T) {
 		}
 	}
 }
+
+func TestInsertAndDeleteAcrossPieces(t *testing.T) {
+	const piece = copyPiece / 8
+	for _, length := range []int{0, 1, piece, piece + 1, 2*piece + 7} {
+		list := make([]uint64, length)
+		for i := range list {
+			list[i] = uint64(i) + 1
+		}
+		for _, at := range []int{0, min(1, length), length / 2, length} {
+			longer := Insert(slices.Clone(list), at, 1<<40)
+			if !slices.Equal(longer, slices.Insert(slices.Clone(list), at, 1<<40)) {
+				t.Errorf("Insert is wrong at %d of %d", at, length)
+			}
+			if shorter := Delete(longer, at); !slices.Equal(shorter, list) || longer[length] != 0 {
+				t.Errorf("Delete is wrong at %d of %d", at, length+1)
+			}
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package jsondec
 
 import (
-	"bytes"
 	"fmt"
 	"reflect"
 	"unsafe"
@@ -234,7 +233,7 @@ func (d *machine) mapKey(n *node, p unsafe.Pointer, start, end int) (bool, error
 	if n.kind >= kindText && jsondialect.KeysFirst {
 		text, _ := jsonwire.Unquote(quoted, new([]byte))
 		if d.ReadOnly {
-			text = bytes.Clone(text)
+			text = alloc.Append(nil, text)
 		}
 		err := n.text.On(p).UnmarshalText(text)
 		return err == nil, d.methodResult(err)

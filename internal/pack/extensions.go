@@ -1,12 +1,12 @@
 package pack
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"reflect"
 	"unsafe"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/plan"
 )
 
@@ -89,6 +89,6 @@ func (x *RawExtension) UnmarshalMsgpack(data []byte) error {
 	if err != nil {
 		return err.(*DecodeError).Err // the caller knows the place
 	}
-	*x = RawExtension{it.extension, bytes.Clone(it.content(r.data))}
+	*x = RawExtension{it.extension, alloc.Append(nil, it.content(r.data))}
 	return nil
 }

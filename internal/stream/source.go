@@ -3,6 +3,8 @@ package stream
 import (
 	"bytes"
 	"io"
+
+	"github.com/mach/mach/internal/alloc"
 )
 
 // maxEmptyReads is how often in a row a reader may return neither bytes nor an error.
@@ -31,4 +33,4 @@ func (s *Source) ReadMore(limit int) error {
 }
 
 // Buffered returns a reader of a copy of the unread bytes.
-func (s *Source) Buffered() io.Reader { return bytes.NewReader(bytes.Clone(s.unread)) }
+func (s *Source) Buffered() io.Reader { return bytes.NewReader(alloc.Append(nil, s.unread)) }

@@ -139,6 +139,7 @@ func editBulk(d document) error {
 	switch root.Get("Bulk").Kind() {
 	case ast.Array:
 		path = ast.Path{"Bulk", ast.End}
+		err = errors.Join(err, root.Insert(3, "Bulk", 0), root.Delete("Bulk", 0))
 	case ast.Object:
 		path = ast.Path{"Bulk", "added"}
 	}

@@ -1,6 +1,7 @@
 package stress
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -15,28 +16,55 @@ import (
 // BenchmarkPause stops the world again and again during one call on a huge document,
 // and reports the longest wait. It logs where the call then was.
 func BenchmarkPause(b *testing.B) {
-	if runtime.GOMAXPROCS(0) < 2 {
-		b.Skip("nothing can ask for a stop while the only processor is busy")
-	}
 	eachShape(b, func(b *testing.B, s shape, f format) {
 		huge := sync.OnceValue(func() document { return s.document(b, f, testkit.Cases(200_000_000)) })
 		eachEntry(b, f, func(b *testing.B, e entry) {
 			d := huge()
-			// A collector that waits to scan the caller's stack would take the processor that
-			// asks for the stops, and so hide the longest.
-			defer debug.SetGCPercent(debug.SetGCPercent(-1))
-			before := stops()
-			place := keepStopping(func() {
-				for b.Loop() {
-					if err := e.call(d); err != nil {
-						b.Error(err)
-					}
-				}
-			})
-			b.ReportMetric(longestSince(before).Seconds()*1e3, "ms-pause")
-			b.Log(place)
+			reportPause(b, func() error { return e.call(d) })
 		})
 	})
+}
+
+// BenchmarkPauseWithoutMach gives the waits that the machine causes by itself: in a loop that
+// only counts, and in one that writes to 2 GB of pages that the process has not used before.
+func BenchmarkPauseWithoutMach(b *testing.B) {
+	b.Run("counting", func(b *testing.B) {
+		reportPause(b, func() error {
+			for start := time.Now(); time.Since(start) < 5*time.Second; {
+			}
+			return nil
+		})
+	})
+	b.Run("new-pages", func(b *testing.B) {
+		reportPause(b, func() error {
+			for range 2 << 10 {
+				pages := make([]byte, 1<<20)
+				for i := 0; i < len(pages); i += os.Getpagesize() {
+					pages[i] = 1
+				}
+			}
+			return nil
+		})
+	})
+}
+
+func reportPause(b *testing.B, call func() error) {
+	if runtime.GOMAXPROCS(0) < 2 {
+		b.Skip("nothing can ask for a stop while the only processor is busy")
+	}
+	// A collector that waits to scan the caller's stack would take the processor that
+	// asks for the stops, and so hide the longest.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	before := stops()
+	place := keepStopping(func() {
+		for b.Loop() {
+			if err := call(); err != nil {
+				b.Error(err)
+			}
+		}
+	})
+	b.ReportMetric(longestSince(before).Seconds()*1e3, "ms-pause")
+	b.Log(place)
 }
 
 // stops returns the runtime's histogram of how long the world took to stop.

@@ -221,11 +221,7 @@ func (l *list) insert(index int, added *item) {
 	if l.byKey != nil {
 		l.byKey[added.key] = added
 	}
-	if l.items = alloc.Grow(l.items, 1); index == len(l.items) {
-		l.items = append(l.items, added)
-	} else {
-		l.items = slices.Insert(l.items, index, added)
-	}
+	l.items = alloc.Insert(l.items, index, added)
 }
 
 func (l *list) indexKeys() {
@@ -241,7 +237,7 @@ func (l *list) indexKeys() {
 func (l *list) remove(next step) {
 	if !l.isObject {
 		l.items[next.Index].value = Node{} // its neighbours keep the item alive
-		l.items = slices.Delete(l.items, next.Index, next.Index+1)
+		l.items = alloc.Delete(l.items, next.Index)
 		return
 	}
 	for member := l.member(next.Key); member != nil; member = member.repeat {
