@@ -30,6 +30,7 @@ type decoder struct {
 	depthLimit int // how deep generated code may go
 	valueStart int // where generated code began to skip a value that it will keep
 	zones      kernel.Zones
+	indents    indents
 	keys       keyTable
 
 	extent    extent

@@ -6,7 +6,6 @@ import (
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
-	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/kernel"
 	"github.com/mach/mach/internal/plan"
 )
@@ -94,12 +93,19 @@ func (e *emitter) lookAtLimit(retry Label) {
 	e.If(Cursor, AboveEq, Limit, e.exit((*machine).serveSeek, site{}, retry, retry))
 }
 
-// spaceOr returns cold code that skips white space and goes to retry. Anything
-// else at Cursor is a syntax error.
-func (e *emitter) spaceOr(retry Label) Label {
+// spaceOr returns cold code that skips the white space before an item and goes to retry.
+// Anything else at Cursor is a syntax error.
+func (e *emitter) spaceOr(retry Label) Label { return e.spaceAtDepthOr(e.depth, retry) }
+
+// closingSpaceOr is like spaceOr where a closing bracket is likely to follow.
+func (e *emitter) closingSpaceOr(retry Label) Label { return e.spaceAtDepthOr(e.depth-1, retry) }
+
+func (e *emitter) spaceAtDepthOr(depth int, retry Label) Label {
 	return e.Cold(func() {
 		e.lookAtLimit(retry)
-		jsonscan.SkipSpace(e.Builder, A, retry, e.exit((*machine).serveInvalid, site{}, retry, retry))
+		e.Mov(B, Imm(depth))
+		e.Try(kernels.space.Addr(), e.exit((*machine).serveInvalid, site{}, retry, retry))
+		e.Jump(retry)
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsondialect"
-	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/plan"
 )
 
@@ -48,8 +47,9 @@ func (r runCode) needRoom() {
 func (e *emitter) indentation() {
 	e.Rarely(Byte(Cursor, 0), BelowEq, Imm(' '), func() {
 		e.When(Cursor, Below, Limit, func() {
-			jsonscan.CountSpace(e.Builder, A, At(Cursor, 0))
-			e.Add(Cursor, Cursor, A)
+			e.Mov(B, Imm(e.depth))
+			countIndentation(e.Builder, At(Cursor, 0))
+			e.Add(Cursor, Cursor, B)
 		})
 	})
 }
@@ -140,17 +140,18 @@ func (e *emitter) array(v place) {
 			e.Jump(short)
 		}))
 		e.Rarely(Byte(Cursor, 1), BelowEq, Imm(' '), func() {
-			jsonscan.CountSpace(e.Builder, A, At(Cursor, 1))
-			e.If(Byte(Cursor, 1).Plus(A, 1), EQ, Imm(']'), rest)
-			e.If(Byte(Cursor, 1).Plus(A, 1), BelowEq, Imm(' '), rest)
-			e.Add(Cursor, Cursor, A)
+			e.Mov(B, Imm(e.depth))
+			countIndentation(e.Builder, At(Cursor, 1))
+			e.If(Byte(Cursor, 1).Plus(B, 1), EQ, Imm(']'), rest)
+			e.If(Byte(Cursor, 1).Plus(B, 1), BelowEq, Imm(' '), rest)
+			e.Add(Cursor, Cursor, B)
 		})
 		e.Add(Cursor, Cursor, Imm(1))
 		e.value(placeOf(elem, 0))
 		e.Add(Base, Base, Imm(elem.Bytes))
 
 		after := e.Here()
-		e.If(Byte(Cursor, 0), BelowEq, Imm(' '), e.spaceOr(after))
+		e.If(Byte(Cursor, 0), BelowEq, Imm(' '), e.closingSpaceOr(after))
 		e.Sub(A, Base, jit.Slot(e.scope.slot))
 		e.When(A, NE, Imm(v.offset+v.Bytes), func() {
 			e.If(Byte(Cursor, 0), NE, Imm(','), short)

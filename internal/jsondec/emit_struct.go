@@ -6,7 +6,6 @@ import (
 
 	"github.com/mach/mach/internal/jit"
 	. "github.com/mach/mach/internal/jit/ir"
-	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/plan"
 )
 
@@ -88,7 +87,7 @@ func (e *emitter) nextItem(closer byte, more Label) {
 	e.If(A, EQ, Imm(','), more)
 	e.If(A, NE, Imm(closer), e.Cold(func() {
 		e.Sub(Cursor, Cursor, Imm(1))
-		e.Jump(e.spaceOr(start))
+		e.Jump(e.closingSpaceOr(start))
 	}))
 }
 
@@ -103,14 +102,18 @@ func (e *emitter) reachQuote(start Label) {
 // indented text has it.
 func (e *emitter) guessKey(o *objectCode, f *field, separator string, reach jit.Routine, noKey, value Label) {
 	key := `"` + f.Name + `":`
-	if len(key) > maxKey || o.flags&RejectDuplicates != 0 || strings.ContainsAny(f.Name, `"\`) {
+	reachKey := func() {
+		e.Mov(B, Imm(e.depth))
 		e.Try(reach.Addr(), noKey)
+	}
+	if len(key) > maxKey || o.flags&RejectDuplicates != 0 || strings.ContainsAny(f.Name, `"\`) {
+		reachKey()
 		e.Jump(o.atKey)
 		return
 	}
 	anyCase := o.flags&CaseSensitive == 0 && !f.ambiguous && !f.Tagged
 	e.expect(separator+key, anyCase, e.Cold(func() {
-		e.Try(reach.Addr(), noKey)
+		reachKey()
 		e.expect(key+" ", anyCase, o.atKey)
 		e.Jump(value)
 	}))
@@ -147,11 +150,7 @@ func (e *emitter) anyMember(o *objectCode, table *fieldTable, done Label) {
 	}
 	e.skip(o.flags)
 	e.Bind(o.afterMember)
-	e.When(Byte(Cursor, 0), BelowEq, Imm(' '), func() {
-		e.lookAtLimit(o.afterMember)
-		jsonscan.CountSpace(e.Builder, A, At(Cursor, 0))
-		e.Add(Cursor, Cursor, A)
-	})
+	e.If(Byte(Cursor, 0), BelowEq, Imm(' '), e.closingSpaceOr(o.afterMember))
 	e.nextItem('}', lookup)
 	e.Jump(done)
 

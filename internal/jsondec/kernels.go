@@ -22,7 +22,9 @@ var kernels struct {
 	intern                            jit.Routine
 	skip                              jit.Routine // B is the depth within the unit
 	unusual                           jit.Routine
-	firstKey, nextKey, findKey        jit.Routine
+	space                             jit.Routine // see countIndentation; fails if there is none
+	firstKey, nextKey                 jit.Routine // B is as for space
+	findKey                           jit.Routine
 
 	passASCII, unquoteRest, decodeBase64 jit.Routine // thunks
 }
@@ -71,8 +73,34 @@ func emitKernels(e *jit.Emitter) {
 		jsonscan.EmitSkip(b)
 	})
 	e.Define(&k.unusual, "space or null", func() { emitUnusual(b, fail) })
+	scalar(&k.space, "white space", func() {
+		countIndentation(b, At(Cursor, 0))
+		b.If(B, EQ, Imm(0), fail)
+		b.Add(Cursor, Cursor, B)
+	})
 	emitKeyKernels(e, fail)
 	emitTextKernels(e, fail)
+}
+
+// indents has for each depth the length of the last white space before a token there. Any
+// values give the right result.
+type indents [32]uint8
+
+// countIndentation replaces a depth within the unit, in B, by the length of the white space at m,
+// up to one wide vector. It takes the length that was last seen at that depth, and a branch
+// confirms it, so that the next token does not wait for the count. It overwrites A.
+func countIndentation(b *Builder, m Mem) {
+	defer b.Scope()()
+	depth := b.Temp()
+	last := stateAt(unsafe.Offsetof(decoder{}.indents)).Plus(depth, 1).Sized(1)
+	b.Add(depth, B, jit.FrameDepth)
+	b.And(depth, depth, Imm(len(indents{})-1))
+	b.Mov(B, last)
+	jsonscan.CountSpace(b, A, m)
+	b.Rarely(A, NE, B, func() {
+		b.Store(last, A)
+		b.Mov(B, A)
+	})
 }
 
 // emitUnusual looks at what a value's code did not expect. It consumes white space

@@ -23,9 +23,9 @@ func emitReachKey(b *Builder, separator byte, fail Label) {
 		b.Add(Cursor, Cursor, Imm(1))
 		b.Succeed()
 	})
-	jsonscan.CountSpace(b, A, At(Cursor, 1))
-	b.If(Byte(Cursor, 1).Plus(A, 1), NE, Imm('"'), fail)
-	b.Lea(Cursor, At(Cursor, 1).Plus(A, 1))
+	countIndentation(b, At(Cursor, 1))
+	b.If(Byte(Cursor, 1).Plus(B, 1), NE, Imm('"'), fail)
+	b.Lea(Cursor, At(Cursor, 1).Plus(B, 1))
 	b.Succeed()
 }
 

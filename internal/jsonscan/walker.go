@@ -295,7 +295,7 @@ func (g *walkEmitter) value(in container) {
 }
 
 // number measures the number at Cursor into n, and copies or records it. In an array it goes
-// on through those that follow a bare comma, whose mask need not wait for the length before.
+// on through those that follow on the same line, whose mask need not wait for the length before.
 func (g *walkEmitter) number(in container) {
 	stop, measured, last := g.stop[jsonwire.BeforeValue], g.Label(), g.Label()
 	long := g.Cold(func() {
@@ -313,7 +313,7 @@ func (g *walkEmitter) number(in container) {
 		return
 	}
 	g.If(Byte(Cursor, 0).Plus(g.n, 1), NE, Imm(','), last)
-	g.If(Byte(Cursor, 1).Plus(g.n, 1), BelowEq, Imm(' '), last)
+	g.If(Byte(Cursor, 1).Plus(g.n, 1), Below, Imm(' '), last)
 	g.If(g.n, AboveEq, Imm(shortNumber), last)
 	g.maskNonDigits(g.u)
 	if g.mode.copies() {
@@ -322,6 +322,10 @@ func (g *walkEmitter) number(in container) {
 	g.Add(g.n, g.n, Imm(1))
 	g.Shr(g.u, g.u, g.n)
 	g.advance(g.n)
+	g.When(Byte(Cursor, 0), EQ, Imm(' '), func() {
+		g.Add(Cursor, Cursor, Imm(1))
+		g.Shr(g.u, g.u, Imm(1))
+	})
 	g.If(Cursor, AboveEq, Limit, stop)
 	lengthByMask(g.Builder, g.n, Cursor, g.u, g.t, g.at[in][jsonwire.BeforeValue])
 	g.Jump(measured)
