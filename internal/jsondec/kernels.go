@@ -114,6 +114,12 @@ func emitUnusual(b *Builder, fail Label) {
 	})
 	b.If(Byte(Cursor, 0), Above, Imm(' '), fail)
 	skipped := b.Label()
+	b.When(Byte(Cursor, 1), Above, Imm(' '), func() { // a lone space is not worth waiting for a count
+		b.When(Byte(Cursor, 0), EQ, Imm(' '), func() {
+			b.Add(Cursor, Cursor, Imm(1))
+			b.Jump(skipped)
+		})
+	})
 	jsonscan.SkipSpace(b, A, skipped, fail)
 	b.Bind(skipped)
 	b.Mov(A, Imm(0))

@@ -121,8 +121,11 @@ func emitKernels(e *jit.Emitter, k *kernels, mirrors bool) {
 		next := g.Here()
 		g.key()
 		g.stopIfWanted()
+		passed := g.Label()
+		g.shortValue(passed)
 		g.Bind(value)
 		g.value()
+		g.Bind(passed)
 		g.comma()
 		g.Jump(next)
 	})
@@ -221,6 +224,42 @@ func (g *emitter) stopIfWanted() {
 	g.Shr(g.t, g.t, Imm(26))
 	g.Shr(g.t, wanted, g.t)
 	g.If(g.t, AnyBits, Imm(1), g.stop[atWantedValue])
+}
+
+// shortValue consumes the value at Cursor and goes to done, if it is a string without escapes
+// or an integer and ends within a block of its key at mark. Its end then does not wait for the key's.
+func (g *emitter) shortValue(done Label) {
+	defer g.Scope()()
+	text, flags, other := g.Vec(), g.Vec(), g.Label()
+	end := func(skip int, flag func()) {
+		jsonscan.MaskOf(g.Builder, g.u, g.t, func(offset int) Vec {
+			g.VMov(text, At(mark, offset+skip))
+			flag()
+			return flags
+		})
+		g.Sub(g.t, Cursor, mark)
+		g.If(g.t, AboveEq, Imm(blockSize), other)
+		g.Shr(g.u, g.u, g.t)
+		g.If(g.u, EQ, Imm(0), other)
+		g.TrailingZeros(g.u, g.u)
+	}
+	g.When(Byte(Cursor, 0), EQ, Imm('"'), func() {
+		end(1, func() {
+			g.VEqual(flags, text, g.quote)
+			g.VEqual(text, text, g.backslash)
+			g.VOr(flags, flags, text)
+		})
+		g.If(Byte(Cursor, 1).Plus(g.u, 1), NE, Imm('"'), other)
+		g.Lea(Cursor, At(Cursor, 2).Plus(g.u, 1))
+		g.Jump(done)
+	})
+	g.If(Byte(Cursor, 0), Above, Imm('9'), other)
+	g.If(Byte(Cursor, 0), Below, Imm('0'), other)
+	end(0, func() { kernel.NonDigits(g.Builder, flags, text) })
+	g.If(Byte(Cursor, 0).Plus(g.u, 1), NE, Imm(','), other)
+	g.Add(Cursor, Cursor, g.u)
+	g.Jump(done)
+	g.Bind(other)
 }
 
 // value consumes the value at Cursor, which is below Limit.

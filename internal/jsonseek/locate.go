@@ -156,6 +156,7 @@ func (g *emitter) locate() {
 	g.Jump(compared)
 
 	g.Bind(skip)
+	g.shortValue(after)
 	g.value()
 	g.Bind(after)
 	g.space(decline)
