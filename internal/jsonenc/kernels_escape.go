@@ -307,29 +307,46 @@ var spreadShuffles = sync.OnceValue(func() *[256]Lanes {
 	return &table
 })
 
-// insertBackslashes takes the size bytes of a block at once if their only stops are
-// quotes and backslashes. Text that holds JSON is full of them.
+// insertBackslashes takes the size bytes of a block at once if their only stops are those of
+// the commonest short escapes. Text that holds JSON or source code is full of them.
 func (s escaper) insertBackslashes(block, stops Vec, size, mask Reg, next, other Label) {
+	const common = "\"\\\n\r\t"
+	var letters Lanes
+	for _, c := range []byte(common) {
+		letters[c&15] = jsonscan.Spellings(false)[c][1]
+	}
 	defer s.Scope()()
 	t := s.Temp()
-	easy := s.Vec()
-	jsonscan.FlagMembers(s.Builder, easy, block, `"\`)
-	s.VAndNot(block, stops, easy)
-	s.VFirst(t, block)
+	easy, v := s.Vec(), s.Vec()
+	jsonscan.FlagMembers(s.Builder, easy, block, common)
+	s.VAndNot(v, stops, easy)
+	s.VFirst(t, v)
 	s.If(t, Below, size, other)
 	s.VMask(mask, easy)
 	s.LowBits(mask, mask, size)
-	s.Shl(mask, mask, Imm(4))                          // the size of a table row
+	s.Shl(mask, mask, Imm(4)) // the size of a table row
+	s.VLookup(v, letters, block)
+	s.VSelect(block, easy, v, block)
 	table, savedEnd := s.end, jit.ScratchAt(2*s.Width) // past any tail that is there
 	s.Store(savedEnd, s.end)
 	s.Mov(table, Addr(spreadShuffles()))
-	v := easy.Narrow()
+	backslashes := easy.Narrow()
+	s.VMov(backslashes, Splat('\\'))
 	for i := 0; i < s.Width; i += 8 {
-		s.VFromReg(v, At(s.from, i))
-		s.VOr(v, v, Lanes{8: '\\'})
+		piece := v.Narrow()
+		if i == 16 {
+			s.VCarry(block, block, block) // swaps the halves
+		}
+		// The eight bytes go first, and backslashes after them.
+		if i%16 == 0 {
+			s.VShiftIn(piece, block.Narrow(), backslashes, 8)
+			s.VShiftIn(piece, backslashes, piece, 8)
+		} else {
+			s.VShiftIn(piece, backslashes, block.Narrow(), 8)
+		}
 		s.And(t, mask, Imm(0xFF<<4))
-		s.VShuffle(v, v, At(table, 0).Plus(t, 1))
-		s.VStore(At(s.out, i), v)
+		s.VShuffle(piece, piece, At(table, 0).Plus(t, 1))
+		s.VStore(At(s.out, i), piece)
 		s.OnesCount(t, t)
 		s.Add(s.out, s.out, t)
 		s.Shr(mask, mask, Imm(8))
