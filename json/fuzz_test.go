@@ -1,6 +1,7 @@
 package json_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/mach/mach/internal/testkit"
@@ -11,6 +12,8 @@ import (
 func fuzzText(f *testing.F, check func(t *testing.T, text string, seed uint64)) {
 	f.Add(everyKindText, uint64(0))
 	f.Add("[-0.0e-1, \"<\u2028\xff\\ud83d\", {\"\":null}] 1", uint64(1))
+	// Long text, and text with many strings, take ways of their own.
+	f.Add(`{"a": [`+strings.Repeat(`"b\n\t\u003c é", 12.5, {"c":"d","e":-7}, `, 12)+`"`+strings.Repeat(`text \"世\" `, 40)+`"]}`, uint64(2))
 	for seed := range uint64(8) {
 		s := random.New(seed)
 		f.Add(sometimesDamaged(s, textFor(s, random.Pick(s, anyType, everyKindType))), seed)
