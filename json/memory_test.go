@@ -34,6 +34,7 @@ func TestMemoryPitfalls(t *testing.T) {
 		}},
 		{"M4 records accept finalizers", checkFinalizers},
 		{"M5 bystanders", checkBystanders},
+		{"long and short strings waste little", checkMixedLengths},
 		{"a stream needs room for one value", checkStreamMemory},
 	}.run(t)
 }
@@ -44,6 +45,21 @@ func decodeOrders(t *testing.T, text []byte) (orders []*order) {
 		t.Fatal(err)
 	}
 	return orders
+}
+
+func checkMixedLengths(t *testing.T) {
+	for _, long := range []int{600, 1000, 1800, 3000, 4040, 5000} {
+		pair := `"` + strings.Repeat("s", 78) + `","` + strings.Repeat("l", long) + `",`
+		text := []byte("[" + strings.Repeat(pair, 200) + `""]`)
+		allocated, _ := testkit.Allocated(func() {
+			if err := json.Unmarshal(text, new([]string)); err != nil {
+				t.Fatal(err)
+			}
+		})
+		if float64(allocated) > 1.4*float64(len(text)) {
+			t.Errorf("with strings of %d bytes, %d bytes of text take %d", long, len(text), allocated)
+		}
+	}
 }
 
 func checkOutputsAreOwned(t *testing.T) {

@@ -22,7 +22,10 @@ const (
 func (a *Arena) NewChunk(need int) {
 	a.text.given -= a.Text.End - a.Text.Next
 	room := min(int(a.text.next(a.inputSize)), 4*a.inputSize, fullChunk-TextSlack) // a digit and a comma can become 8 bytes
-	if need > fullChunk/4 {                                                        // few such fit, and the last would be copied in vain
+
+	// A long text gets a chunk of its size. In a larger one, the next such text would be
+	// copied up to the end before it is found not to fit.
+	if need > fullChunk/4 {
 		room = 0
 	}
 	var chunk []byte

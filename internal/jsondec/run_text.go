@@ -20,12 +20,13 @@ func (d *machine) serveString(x *exit) (uintptr, error) {
 	if start >= len(d.Data) {
 		return 0, errRejected
 	}
-	// Unless the string is long, a new chunk is all that it lacks.
-	size := bytes.IndexByte(d.Data[start+1:min(start+alloc.ChunkSize-alloc.TextSlack, len(d.Data))], '"')
-	if size >= int(d.arena.Text.End-d.arena.Text.Next) && (size < alloc.ChunkSize/2 || d.Data[start+size] != '\\') {
-		d.arena.NewChunk(size + 1)
-		d.pos = start
-		return x.Retry, nil
+	if room := d.arena.Text.End - d.arena.Text.Next; room < alloc.ChunkSize/2 {
+		// Unless the string is long, a new chunk is all that it lacks.
+		if size := bytes.IndexByte(d.Data[start+1:min(start+alloc.ChunkSize-alloc.TextSlack, len(d.Data))], '"'); size >= int(room) {
+			d.arena.NewChunk(size + 1)
+			d.pos = start
+			return x.Retry, nil
+		}
 	}
 	text, ok := d.longString(start, done)
 	if !ok {

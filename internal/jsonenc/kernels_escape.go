@@ -143,7 +143,7 @@ func (s escaper) loop(beyondASCII *Label) {
 		s.LowBits(n, n, size)
 		t := s.Temp()
 		s.OnesCount(t, n)
-		s.Free(t)
+		s.Free(t) // for the cold code below, which does not come back
 		s.If(t, AboveEq, Imm(manyStops), s.Cold(func() { s.spellEach(size, n, next) }))
 		s.Sub(t, s.end, s.from)
 		s.If(t, AboveEq, Imm(2*s.Width), s.Cold(func() { s.spellStops(n, size, next) }))

@@ -47,7 +47,7 @@ const (
 // node is how one Go type is encoded under one set of options. The nodes within it
 // are looked up on first use, so that a type pays only for what data reaches.
 type node struct {
-	once sync.Once // for inside; as the first field, it lets the compiler inline in
+	once sync.Once // fills inside; as the first field, it keeps [node.in] small enough to inline
 	jit.Unit
 	*plan.Type
 	kind     kind

@@ -42,15 +42,16 @@ func (m *Machine) walkerFor(how mode, pos int) *walker {
 	return mappedWalkers[how]()
 }
 
-// mapText is the kernel that lowers Limit to within a window of Cursor, and maps the text to
-// a block past it. It starts at a multiple of the vector's width, which is in Cursor's page.
+// mapText is the kernel that lowers Limit to within a window of Cursor, and maps the text for a
+// block from wherever a checkpoint may leave Cursor. It starts at a multiple of the vector's
+// width, which is in Cursor's page.
 func (g *walkEmitter) mapText() {
 	defer g.Scope()()
 	from, to, end := g.c, g.n, g.u
 	text, flags := g.Vec(), g.Vec()
 	g.Add(end, Cursor, Imm(mapWindow))
 	g.MovIf(Limit, end, end, Below, Limit)
-	g.Add(end, Limit, Imm(BlockSize))
+	g.Add(end, Limit, Imm(g.Width+BlockSize))
 	g.And(from, Cursor, Imm(-g.Width))
 	g.Lea(to, mapField(unsafe.Offsetof(stopMap{}.bits)))
 	g.Shr(g.t, from, Imm(3))
@@ -69,8 +70,8 @@ func (g *walkEmitter) mapText() {
 	g.Return()
 }
 
-// loadMap sets d to the bits of the map from Cursor on, which is at most Limit. After at
-// least mappedBits come zeros. It overwrites t.
+// loadMap sets d to the bits of the map from Cursor on, which is less than a vector past Limit.
+// After at least mappedBits come zeros. It overwrites t.
 func (g *walkEmitter) loadMap(d Reg) {
 	g.Shr(d, Cursor, Imm(3))
 	g.Add(d, d, mapOffsetAt)

@@ -148,7 +148,8 @@ func emitWalker(e *jit.Emitter, w *walker, m mode, mapped bool) {
 	}
 }
 
-// checkpoint loads the first byte of the next token into c.
+// checkpoint loads the first byte of the next token into c. White space before that may take
+// Cursor past Limit, by less than a vector.
 func (g *walkEmitter) checkpoint(in container, state jsonwire.State) {
 	here, stop := g.at[in][state], g.stop[state]
 	g.Bind(here)
@@ -299,6 +300,7 @@ func (g *walkEmitter) value(in container) {
 func (g *walkEmitter) number(in container) {
 	stop, measured, last := g.stop[jsonwire.BeforeValue], g.Label(), g.Label()
 	long := g.Cold(func() {
+		g.If(Cursor, AboveEq, Limit, stop)
 		MeasureNumber(g.Builder, g.n, Cursor, g.u, g.t, stop)
 		g.Jump(measured)
 	})

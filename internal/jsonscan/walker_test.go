@@ -25,13 +25,13 @@ func index(text []byte) []jsonscan.Token {
 	return nil
 }
 
-// sameIndex lets a string in which a run ends not be known to be plain. No text here has over two.
-func sameIndex(got, want []jsonscan.Token) bool {
+// sameIndex lets a string in which a run ends not be known to be plain. Most runs take over 2 KiB.
+func sameIndex(got, want []jsonscan.Token, size int) bool {
 	unknown := 0
 	return slices.EqualFunc(got, want, func(g, w jsonscan.Token) bool {
 		if g != w && !g.Plain() && g.Offset() == w.Offset() && g.End() == w.End() {
 			unknown++
-			return unknown <= 2
+			return unknown <= 2+size/(2<<10)
 		}
 		return g == w
 	})
@@ -59,7 +59,7 @@ func checkChosenWalkers(t *testing.T, fence *testkit.Fence, text string) {
 		if err := json.Compact(&got, data); json.Valid(data) != valid || (err == nil) != valid || got.String() != want.String() {
 			t.Fatalf("%.300q: Valid = %v, want %v; Compact gave %.300q, %v", text, json.Valid(data), valid, &got, err)
 		}
-		if tokens := index(data); !sameIndex(tokens, wantTokens) {
+		if tokens := index(data); !sameIndex(tokens, wantTokens, len(text)) {
 			t.Fatalf("%.300q: the index is %.300s, want %.300s", text, fmt.Sprint(tokens), fmt.Sprint(wantTokens))
 		}
 	}
@@ -114,6 +114,34 @@ func TestTokensAcrossTheEndOfAMap(t *testing.T) {
 			}
 		}
 	}
+}
+
+// White space can carry a walker past the end of its run, and the map must reach further still.
+func TestStringAfterSpaceAtTheEndOfAMap(t *testing.T) {
+	fence := testkit.NewFence(t, 1<<14)
+	start := "[" + strings.Repeat(`"s",`, 2047) // three bytes short of the end
+	for spaces := range 36 {
+		for length := 20; length < 70; length += 3 {
+			for _, form := range []string{`"%s"`, `"%s\qx"`, "\"%s\x01x\"", `{"%s":"x"}`, `{"k":"%s"}`} {
+				item := fmt.Sprintf(form, strings.Repeat("x", length))
+				checkChosenWalkers(t, fence, start+strings.Repeat(" ", spaces)+item+strings.Repeat(`,"s"`, 80)+"]")
+			}
+		}
+	}
+}
+
+func TestIndentedDocuments(t *testing.T) {
+	fence := testkit.NewFence(t, 1<<17)
+	testkit.Seeds(t, 300, func(t *testing.T, seed uint64) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		word := func() string { return strings.Repeat("x", r.IntN(70)) }
+		items := make([]any, 250)
+		for i := range items {
+			items[i] = []any{word(), map[string]any{word(): word()}, map[string]any{word(): r.Int()}, r.Float64()}[r.IntN(4)]
+		}
+		text, _ := std.MarshalIndent([]any{[]any{items}}, "", strings.Repeat(" ", r.IntN(11)))
+		checkChosenWalkers(t, fence, string(text))
+	})
 }
 
 func TestEscapesAtEveryOffset(t *testing.T) {

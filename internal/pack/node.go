@@ -62,7 +62,7 @@ func (o *Options) rules(direction Flags) rules {
 // node is how one Go type is encoded, or decoded, under one set of rules. The nodes
 // within it are looked up on first use, so that a type pays only for what data reaches.
 type node struct {
-	once sync.Once // for inside; as the first field, it lets the compiler inline in
+	once sync.Once // fills inside; as the first field, it keeps [node.in] small enough to inline
 	jit.Unit
 	*plan.Type
 	rules
