@@ -43,13 +43,12 @@ func (e *emitter) object(v place) {
 	e.CountOmitted(optional)
 }
 
-// commaUnlessFirst relies on no value ending in an opening brace.
+// commaUnlessFirst relies on no value ending in an opening brace. The fields that were
+// left out foretell its branch, and without one each field would wait for the last byte before it.
 func (e *emitter) commaUnlessFirst() {
 	e.Flush()
 	e.Reserve(1)
-	e.SetIf(A, Byte(Cursor, -1), NE, Imm('{'))
-	e.Store(Byte(Cursor, 0), Imm(','))
-	e.Add(Cursor, Cursor, A)
+	e.When(Byte(Cursor, -1), NE, Imm('{'), func() { e.Put(",") })
 }
 
 // takeBackIfEmpty removes the member just written if its map was empty. Only Go can

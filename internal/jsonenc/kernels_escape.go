@@ -11,8 +11,13 @@ import (
 	"github.com/mach/mach/internal/kernel"
 )
 
-// maxEscape is the most that one byte of a string can become.
-const maxEscape = len(`\u0000`)
+const (
+	// maxEscape is the most that one byte of a string can become.
+	maxEscape = len(`\u0000`)
+	// prefetchLead is how far ahead the output's memory is asked for. Long output is often written
+	// straight into its result, which is in no cache, and stores alone fetch too few lines at a time.
+	prefetchLead = 2 << 10
+)
 
 // emitEscape writes the content of a string. It fails if the room might not be enough.
 func emitEscape(b *Builder, html bool, fail Label) {
@@ -20,6 +25,7 @@ func emitEscape(b *Builder, html bool, fail Label) {
 	b.Lea(s.out, At(B, 0).Plus(B, 2))
 	b.Lea(s.out, At(Cursor, 0).Plus(s.out, 2))
 	b.If(s.out, AboveEq, Limit, fail)
+	b.Prefetch(At(Cursor, prefetchLead))
 	s.begin()
 	beyondASCII, odd := b.Label(), b.Label()
 	s.loop(&beyondASCII)
@@ -219,7 +225,6 @@ func (s escaper) spellStops(mask, c Reg, next Label) {
 // farFromEnd takes blocks while another whole one follows, if each has at most one stop, as
 // prose has at each line break. With any other it goes to special, with size set.
 func (s escaper) farFromEnd(copyBlock func(), stops Vec, size, n Reg, beyondASCII *Label, special Label) {
-	const ahead = 2 << 10 // long output is often written straight into memory that is in no cache
 	defer s.Scope()()
 	last, t, done := size, s.Temp(), s.Label()
 	s.Sub(last, s.end, Imm(2*s.Width))
@@ -229,7 +234,7 @@ func (s escaper) farFromEnd(copyBlock func(), stops Vec, size, n Reg, beyondASCI
 		s.Add(s.out, s.out, Imm(s.Width))
 		s.If(s.from, BelowEq, last, more)
 	}
-	s.Prefetch(At(s.out, ahead))
+	s.Prefetch(At(s.out, prefetchLead))
 	copyBlock()
 	s.VFirst(n, stops)
 	s.When(n, EQ, Imm(s.Width), func() {
