@@ -81,6 +81,6 @@ func emitNumber(b *Builder, fail Label) {
 	n, t, u := b.Temp(), b.Temp(), b.Temp()
 	jsonscan.NumberLength(b, n, Cursor, t, u, fail)
 	b.If(n, NE, B, fail)
-	b.Add(Cursor, Cursor, n)
+	b.Add(Cursor, Cursor, B) // which is known sooner than n
 	b.Succeed()
 }
