@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/panics"
 )
 
@@ -60,7 +61,7 @@ func (f Fallback) Append(dst []byte, v any) ([]byte, error) {
 		if err != nil {
 			return dst, err
 		}
-		out, err := tryAppend(c, append(dst, markPrefix, mark), v)
+		out, err := tryAppend(c, alloc.Append(dst, []byte{markPrefix, mark}), v)
 		if err == nil {
 			return out, nil
 		}

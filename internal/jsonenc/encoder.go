@@ -141,12 +141,10 @@ func Marshal(dst []byte, v any, o *Options) ([]byte, error) {
 func marshalShort(dst []byte, v any, o *Options) []byte {
 	if o.Custom != nil {
 		return nil
-	} else if dst != nil {
-		return AppendShort(dst, v, o.Flags)
 	}
 	var room [maxEscape*shortText + len(`""`)]byte
 	if text := AppendShort(room[:0], v, o.Flags); text != nil {
-		return alloc.Append(nil, text)
+		return alloc.Append(dst, text)
 	}
 	return nil
 }

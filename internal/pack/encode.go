@@ -52,7 +52,7 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 // Append appends the item for v to dst. On an error it returns dst unchanged.
 func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
 	if v == nil {
-		return append(dst, o.Format.null...), nil
+		return alloc.Append(dst, alloc.AsBytes(o.Format.null)), nil
 	}
 	e := encoders.Get().(*encoder)
 	typeWord, p := plan.Unpack(v)

@@ -59,13 +59,14 @@ func fastest(b *testing.B, calls int, call func() error) float64 {
 
 // BenchmarkGrowth reports the time for each byte at 1, 10 and 100 times a usual size.
 func BenchmarkGrowth(b *testing.B) {
+	const calls = 16 // so that some get memory that the process has used before, and no page faults
 	eachShape(b, func(b *testing.B, s shape, f format) {
 		size := testkit.Cases(32_000)
 		documents := map[string]document{"1x": s.document(b, f, size), "10x": s.document(b, f, 10*size), "100x": s.document(b, f, 100*size)}
 		eachEntry(b, f, func(b *testing.B, e entry) {
 			for b.Loop() {
 				for scale, d := range documents {
-					b.ReportMetric(fastest(b, 3, func() error { return e.call(d) })/float64(len(d.data)), "ns/B-"+scale)
+					b.ReportMetric(fastest(b, calls, func() error { return e.call(d) })/float64(len(d.data)), "ns/B-"+scale)
 				}
 			}
 		})

@@ -210,7 +210,7 @@ func (n Node) Append(dst []byte) ([]byte, error) {
 	case n.Exists():
 		return n.appendTo(dst), nil
 	case n.tree == nil:
-		return append(dst, "null"...), nil
+		return appendText(dst, "null"), nil
 	}
 	return dst, n.Err()
 }
