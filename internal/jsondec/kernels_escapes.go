@@ -158,15 +158,12 @@ func (u unescaper) oneEscape(mask Reg, done Label) {
 	again := u.Label()
 	// write stores r, as a lead byte and then size-1 continuation bytes.
 	write := func(size, consumed int) {
-		if size == 1 {
-			u.Store(Byte(B, 0), r)
-		}
-		for i := 0; i < size && size > 1; i++ {
+		for i := range size {
 			u.Shr(t, r, Imm(6*(size-1-i)))
 			if i > 0 {
 				u.And(t, t, Imm(0x3F))
 				u.Or(t, t, Imm(0x80))
-			} else {
+			} else if size > 1 {
 				u.Or(t, t, Imm(0xFF00>>size&0xFF))
 			}
 			u.Store(Byte(B, i), t)

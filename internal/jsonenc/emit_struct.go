@@ -43,8 +43,8 @@ func (e *emitter) object(v place) {
 	e.CountOmitted(optional)
 }
 
-// commaUnlessFirst relies on no value ending in an opening brace. The fields that were
-// left out foretell its branch, and without one each field would wait for the last byte before it.
+// commaUnlessFirst relies on no value ending in an opening brace. It branches so that Cursor
+// need not wait for that byte. The branches on the fields before foretell the outcome.
 func (e *emitter) commaUnlessFirst() {
 	e.Flush()
 	e.Reserve(1)
