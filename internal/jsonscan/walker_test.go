@@ -25,13 +25,13 @@ func index(text []byte) []jsonscan.Token {
 	return nil
 }
 
-// sameIndex lets a string in which a run ends not be known to be plain. Most runs take over 2 KiB.
-func sameIndex(got, want []jsonscan.Token, size int) bool {
+// sameIndex lets up to cut strings, in each of which a run may have ended, not be known to be plain.
+func sameIndex(got, want []jsonscan.Token, cut int) bool {
 	unknown := 0
 	return slices.EqualFunc(got, want, func(g, w jsonscan.Token) bool {
 		if g != w && !g.Plain() && g.Offset() == w.Offset() && g.End() == w.End() {
 			unknown++
-			return unknown <= 2+size/(2<<10)
+			return unknown <= cut
 		}
 		return g == w
 	})
@@ -43,11 +43,17 @@ var manyStrings = "[" + strings.Repeat(`"s",`, 128)
 // checkWalkers gives text to each walker, and compares it with encoding/json or its Go twin.
 func checkWalkers(t *testing.T, fence *testkit.Fence, text string) {
 	t.Helper()
-	checkChosenWalkers(t, fence, text)
-	checkChosenWalkers(t, fence, manyStrings+text+"]")
+	checkRuns(t, fence, text, 0)
+	checkLongText(t, fence, manyStrings+text+"]")
 }
 
-func checkChosenWalkers(t *testing.T, fence *testkit.Fence, text string) {
+// checkLongText allows for a run that ends near the end of the page, and for one in each 2 KiB.
+func checkLongText(t *testing.T, fence *testkit.Fence, text string) {
+	t.Helper()
+	checkRuns(t, fence, text, 1+len(text)/(2<<10))
+}
+
+func checkRuns(t *testing.T, fence *testkit.Fence, text string, cutStrings int) {
 	t.Helper()
 	var want, got bytes.Buffer
 	valid := std.Compact(&want, []byte(text)) == nil
@@ -59,7 +65,7 @@ func checkChosenWalkers(t *testing.T, fence *testkit.Fence, text string) {
 		if err := json.Compact(&got, data); json.Valid(data) != valid || (err == nil) != valid || got.String() != want.String() {
 			t.Fatalf("%.300q: Valid = %v, want %v; Compact gave %.300q, %v", text, json.Valid(data), valid, &got, err)
 		}
-		if tokens := index(data); !sameIndex(tokens, wantTokens, len(text)) {
+		if tokens := index(data); !sameIndex(tokens, wantTokens, cutStrings) {
 			t.Fatalf("%.300q: the index is %.300s, want %.300s", text, fmt.Sprint(tokens), fmt.Sprint(wantTokens))
 		}
 	}
@@ -107,10 +113,10 @@ func TestTokensAcrossTheEndOfAMap(t *testing.T) {
 	tokens := `{"key":"text","n":-12.5e3,"` + long + `":[1,22,333,"é","a\nb",true],  "s":"` + long + `\"","l":` + strings.Repeat("9", 50) + `}`
 	for shift := range len(tokens) + 64 {
 		start := manyStrings + `"` + strings.Repeat("p", 8<<10-len(manyStrings)-shift+32) + `",`
-		checkChosenWalkers(t, fence, start+tokens+`,`+tokens+`]`)
+		checkLongText(t, fence, start+tokens+`,`+tokens+`]`)
 		for _, at := range []int{shift - 35, shift - 34, shift - 20} {
 			if 0 <= at && at < len(tokens) {
-				checkChosenWalkers(t, fence, start+tokens[:at]+"\x01"+tokens[at+1:]+`,`+tokens+`]`)
+				checkLongText(t, fence, start+tokens[:at]+"\x01"+tokens[at+1:]+`,`+tokens+`]`)
 			}
 		}
 	}
@@ -124,7 +130,7 @@ func TestStringAfterSpaceAtTheEndOfAMap(t *testing.T) {
 		for length := 20; length < 70; length += 3 {
 			for _, form := range []string{`"%s"`, `"%s\qx"`, "\"%s\x01x\"", `{"%s":"x"}`, `{"k":"%s"}`} {
 				item := fmt.Sprintf(form, strings.Repeat("x", length))
-				checkChosenWalkers(t, fence, start+strings.Repeat(" ", spaces)+item+strings.Repeat(`,"s"`, 80)+"]")
+				checkLongText(t, fence, start+strings.Repeat(" ", spaces)+item+strings.Repeat(`,"s"`, 80)+"]")
 			}
 		}
 	}
@@ -140,7 +146,7 @@ func TestIndentedDocuments(t *testing.T) {
 			items[i] = []any{word(), map[string]any{word(): word()}, map[string]any{word(): r.Int()}, r.Float64()}[r.IntN(4)]
 		}
 		text, _ := std.MarshalIndent([]any{[]any{items}}, "", strings.Repeat(" ", r.IntN(11)))
-		checkChosenWalkers(t, fence, string(text))
+		checkLongText(t, fence, string(text))
 	})
 }
 
