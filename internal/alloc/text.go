@@ -25,7 +25,7 @@ func (a *Arena) NewChunk(need int) {
 
 	// A long text gets a chunk of its size. In a larger one, the next such text would be
 	// copied up to the end before it is found not to fit.
-	if need > fullChunk/4 {
+	if need > ChunkSize/4 {
 		room = 0
 	}
 	var chunk []byte

@@ -62,7 +62,6 @@ func (g *walkEmitter) plainText(other Label) {
 // goes on to the value. Otherwise it runs on with nothing consumed. The end of a short string
 // or number after it comes from a mask that starts at the key, and so does not wait for its length.
 func (g *walkEmitter) plainMember() {
-	defer g.Scope()()
 	mask, value := g.u, g.n
 	otherKey, otherValue, after := g.Label(), g.Label(), g.at[inObject][jsonwire.AfterValue]
 	g.maskStops(mask)

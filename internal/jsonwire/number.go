@@ -5,7 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"strconv"
-	"unsafe"
+
+	"github.com/mach/mach/internal/alloc"
 )
 
 // The states within a number, named for what was read last.
@@ -88,7 +89,7 @@ func ParseFloat(text []byte, bitSize int) (float64, error) {
 			return f, nil
 		}
 	}
-	return strconv.ParseFloat(unsafe.String(unsafe.SliceData(text), len(text)), bitSize) // strconv keeps no reference to it
+	return strconv.ParseFloat(alloc.AsString(text), bitSize) // strconv keeps no reference to it
 }
 
 // ShortDecimal returns the value of a valid number that has a point, no exponent and at most
