@@ -15,6 +15,7 @@ type picker struct {
 	m      *model
 	target Label // for jumps
 	wide   bool
+	full   bool
 	few    bool // draw from few registers, so that operands coincide
 }
 
@@ -131,6 +132,13 @@ func (p *picker) vec() Vec {
 	return Vec{N: uint8(p.IntN(NumVecs)), Wide: p.wide}
 }
 
+// blockVec is like vec, for the operations that take a [Builder.BlockVec] too.
+func (p *picker) blockVec() Vec {
+	v := p.vec()
+	v.Full = p.full
+	return v
+}
+
 func (p *picker) narrow() Vec { return p.vec().Narrow() }
 
 func (p *picker) fill(b []byte) {
@@ -182,7 +190,8 @@ func within[O Operand](p *picker, o O, mask uint64) O {
 // sparse returns a vector in which the lanes of a random set have a value.
 func (p *picker) sparse(value byte) Vec {
 	v := p.vec()
-	set := oneOf(p, 0, 1<<p.IntN(maxWidth), 1<<p.IntN(maxWidth), p.Uint32(), p.Uint32()<<p.IntN(maxWidth), math.MaxUint32)
+	width := int(choose(p.full, BlockSize, BlockSize/2))
+	set := oneOf(p, 0, 1<<p.IntN(width), 1<<p.IntN(width), p.Uint64(), p.Uint64()<<p.IntN(width), math.MaxUint64)
 	for i := range maxWidth {
 		p.m.vecs[v.N][i] = byte(set>>i&1) * value
 	}
@@ -212,6 +221,24 @@ func maskedCase(op func(*Builder, Vec, Vec, Operand), mask uint64) func(*picker)
 
 func vectorCase(op func(*Builder, Vec, Vec, Operand)) func(*picker) {
 	return maskedCase(op, math.MaxUint64)
+}
+
+func orCase(p *picker) {
+	if p.full {
+		p.VOr(p.blockVec(), p.blockVec(), p.blockVec())
+	} else {
+		p.VOr(p.vec(), p.vec(), p.vectorLast())
+	}
+}
+
+func matchCase(p *picker) {
+	defer p.Scope()()
+	x, y := p.sparse(byte(p.number())), p.sparse(byte(p.number()))
+	for range p.IntN(NumVecs) {
+		p.Vec()
+	}
+	x.Wide, y.Wide, x.Full, y.Full = p.Width > 16, p.Width > 16, p.full, p.full
+	p.VMatch(p.dst(), x, y)
 }
 
 func vectorShiftCase(op func(*Builder, Vec, Vec, int), bits int) func(*picker) {
@@ -279,15 +306,16 @@ var cases = map[Op]func(*picker){
 		p.MovIf(p.dst(), p.regOrImm(), x, cond, y)
 	},
 
-	OpVMov:        func(p *picker) { p.VMov(p.vec(), p.vectorLast()) },
-	OpVStore:      func(p *picker) { p.VStore(p.mem(), p.vec()) },
+	OpVMov:        func(p *picker) { p.VMov(p.blockVec(), p.vectorLast()) },
+	OpVStore:      func(p *picker) { p.VStore(p.mem(), p.blockVec()) },
 	OpVLoadSplit:  func(p *picker) { p.VLoadSplit(p.vec(), p.mem(), p.IntN(33)) },
 	OpVStoreSplit: func(p *picker) { p.VStoreSplit(p.mem(), p.vec(), p.IntN(33)) },
 	OpVFromReg:    func(p *picker) { p.VFromReg(p.narrow(), oneOf[Operand](p, p.src(), p.mem())) },
 	OpVSetHigh:    func(p *picker) { p.VSetHigh(p.narrow(), p.src()) },
 	OpVToReg:      func(p *picker) { p.VToReg(p.dst(), p.vec(), p.IntN(2)) },
 	OpVAnd:        vectorCase((*Builder).VAnd),
-	OpVOr:         vectorCase((*Builder).VOr),
+	OpVOr:         orCase,
+	OpVMatch:      matchCase,
 	OpVXor:        vectorCase((*Builder).VXor),
 	OpVAdd:        vectorCase((*Builder).VAdd),
 	OpVSub:        vectorCase((*Builder).VSub),
@@ -336,8 +364,9 @@ func (p *picker) signedOrNot() Mem {
 
 // newPicker returns a picker with a random world that is to be copied to origin.
 func newPicker(r *rand.Rand, b *Builder, origin uint64) *picker {
-	p := &picker{Rand: r, Builder: b, m: &model{origin: origin, width: b.Width}}
+	p := &picker{Rand: r, Builder: b, m: &model{origin: origin, width: b.Width, widest: b.BlockStep()}}
 	p.wide, p.few = b.Width > 16 && r.IntN(2) == 0, r.IntN(3) == 0
+	p.full = p.wide && b.FullVectors && r.IntN(2) == 0
 	for i := range p.m.Regs {
 		p.m.Regs[i] = uintptr(p.number())
 	}

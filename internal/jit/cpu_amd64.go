@@ -14,6 +14,9 @@ const (
 	instructionSet = "AVX2"
 )
 
+// hasFullVectors asks for VBMI2 too, since the CPUs without it slow down after AVX-512.
+func hasFullVectors() bool { return cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI2 }
+
 func lower(p ir.Program, origin uintptr) ir.Image { return amd64.Lower(p, origin) }
 
 func missingCPU() string {

@@ -14,6 +14,8 @@ const (
 	instructionSet = "NEON"
 )
 
+func hasFullVectors() bool { return false }
+
 func lower(p ir.Program, origin uintptr) ir.Image { return arm64.Lower(p, origin) }
 
 // Go itself requires all that the back end uses.

@@ -16,6 +16,8 @@ const (
 
 func missingCPU() string { return "there is no back end for " + runtime.GOARCH }
 
+func hasFullVectors() bool { return false }
+
 func lower(ir.Program, uintptr) ir.Image { panic(missingCPU()) }
 
 func syncInstructions([]byte) { panic(missingCPU()) }

@@ -65,8 +65,8 @@ var mnemonics = map[Op][2]string{
 	OpFail:          {"stc ret", "cmp ret"},
 	OpExit:          {"ret", "ret"},
 
-	OpVMov:        {"vmovdqu", "mov movi ldr ldur"},
-	OpVStore:      {"vmovdqu", "str stur"},
+	OpVMov:        {"vmovdqu vmovdqu32 vbroadcasti32x4", "mov movi ldr ldur"},
+	OpVStore:      {"vmovdqu vmovdqu32", "str stur"},
 	OpVLoadSplit:  {"vmovdqu vinserti128", "ldr"},
 	OpVStoreSplit: {"vmovdqu vextracti128", "str stur"},
 	OpVFromReg:    {"vmovq", "fmov ldr"},
@@ -74,7 +74,8 @@ var mnemonics = map[Op][2]string{
 	OpVToReg:      {"vmovq vpextrq", "fmov mov"},
 	OpVAnd:        {"vpand", "and"},
 	OpVAndNot:     {"vpandn", "bic"},
-	OpVOr:         {"vpor", "orr"},
+	OpVOr:         {"vpor vpord", "orr"},
+	OpVMatch:      {"vpcmpeqb kmovq", ""},
 	OpVXor:        {"vpxor", "eor"},
 	OpVAdd:        {"vpaddb", "add"},
 	OpVSub:        {"vpsubb", "sub"},
@@ -158,6 +159,7 @@ func disassembleA64(_ *testing.T, code []byte) map[int]string {
 // everyForm returns a program with many forms of each operation, for the address 0.
 func everyForm(width int) Program {
 	b, r := NewBuilder(width), rand.New(rand.NewPCG(7, 0))
+	b.FullVectors = width == amd64.Width
 	for op, emit := range cases {
 		r := rand.New(rand.NewPCG(7, uint64(len(op))))
 		count := 600

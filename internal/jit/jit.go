@@ -72,4 +72,4 @@ func Suspend() (resume func()) {
 }
 
 // NewBuilder returns a builder for this CPU.
-func NewBuilder() *ir.Builder { return ir.NewBuilder(vectorWidth) }
+func NewBuilder() *ir.Builder { return &ir.Builder{Width: vectorWidth, FullVectors: hasFullVectors()} }

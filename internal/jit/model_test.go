@@ -10,7 +10,7 @@ import (
 	. "github.com/mach/mach/internal/jit/ir"
 )
 
-const maxWidth = 32
+const maxWidth = BlockSize
 
 type vector [maxWidth]byte
 
@@ -28,6 +28,7 @@ type model struct {
 	world
 	origin uint64
 	width  int
+	widest int
 
 	// The bytes whose values are not defined are marked with 0xFF.
 	looseVecs   [NumVecs]vector
@@ -87,13 +88,18 @@ func (m *model) vector(o Operand) (v vector) {
 	case Mem:
 		copy(v[:], m.bytes(o))
 	case Lanes:
-		copy(v[copy(v[:], o[:]):], o[:])
+		for i := range v {
+			v[i] = o[i%len(o)]
+		}
 	}
 	return v
 }
 
 func (m *model) size(v Operand) int {
-	if v.(Vec).Wide {
+	switch v := v.(Vec); {
+	case v.Full:
+		return BlockSize
+	case v.Wide:
 		return m.width
 	}
 	return 16
@@ -203,6 +209,13 @@ func (m *model) integerResult(in Instr) uint64 {
 	case OpVToReg:
 		x := m.vector(in.X)
 		return lane(x[:], 8, int(in.Y.(Imm)))
+	case OpVMatch:
+		var mask uint64
+		y := m.vector(in.Y)
+		for i, x := range m.vector(in.X) {
+			mask |= choose(x == y[i], 1<<i, 0)
+		}
+		return mask
 	case OpVMask, OpVFirst:
 		var mask uint64
 		x := m.vector(in.X)

@@ -41,7 +41,7 @@ func runTrials(t *testing.T, count int, emit func(*picker)) {
 	b, r := jit.NewBuilder(), rand.New(rand.NewPCG(1, uint64(count)))
 	eachVec := func(do func(Vec, Mem)) {
 		for n := range NumVecs {
-			do(Vec{N: uint8(n), Wide: b.Width > 16}, At(State, unsafe.Offsetof(actual.vecs)).Offset(n*maxWidth))
+			do(Vec{N: uint8(n), Wide: b.Width > 16, Full: b.FullVectors}, At(State, unsafe.Offsetof(actual.vecs)).Offset(n*maxWidth))
 		}
 	}
 	leave := func(reason Operand) {
@@ -112,7 +112,7 @@ func (m *model) differs(jumped, wantJump bool) string {
 		return fmt.Sprintf("memory is\n%x, want\n%x", actual.memory, m.memory)
 	}
 	for n := range m.vecs {
-		if got, want := actual.vecs[n][:m.width], m.vecs[n][:m.width]; !same(got, want, m.looseVecs[n][:]) {
+		if got, want := actual.vecs[n][:m.widest], m.vecs[n][:m.widest]; !same(got, want, m.looseVecs[n][:]) {
 			return fmt.Sprintf("vector %d is\n%x, want\n%x", n, got, want)
 		}
 	}
@@ -132,7 +132,7 @@ func TestOperations(t *testing.T) {
 
 // A new operation must get an entry in cases and a meaning in the model.
 func TestEveryOperationHasACase(t *testing.T) {
-	for _, file := range []string{"ir/integer.go", "ir/vector.go"} {
+	for _, file := range []string{"ir/integer.go", "ir/vector.go", "ir/block.go"} {
 		source, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)

@@ -62,18 +62,10 @@ func FlagStringStops(b *Builder, flags, text Vec, ascii bool) {
 	b.VOr(flags, flags, t)
 }
 
-// BlockSize is how many bytes a mask has a bit for.
-const BlockSize = 64
-
 // MaskOf sets d to the mask of a block, whose flags it asks for a wide vector at a
 // time. It overwrites t.
 func MaskOf(b *Builder, d, t Reg, flagsAt func(offset int) Vec) {
-	b.VMask(d, flagsAt(0))
-	for offset := b.Width; offset < BlockSize; offset += b.Width {
-		b.VMask(t, flagsAt(offset))
-		b.Shl(t, t, Imm(offset))
-		b.Or(d, d, t)
-	}
+	b.JoinMasks(d, t, b.Width, func(part Reg, offset int) { b.VMask(part, flagsAt(offset)) })
 }
 
 // KeepEscapeStarts reduces the mask of a block's backslashes to those that begin an escape,

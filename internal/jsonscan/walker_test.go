@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/testkit"
@@ -152,10 +153,10 @@ func TestIndentedDocuments(t *testing.T) {
 
 func TestEscapesAtEveryOffset(t *testing.T) {
 	fence := testkit.NewFence(t, 4096)
-	for gap := range 2*jsonscan.BlockSize + 4 {
+	for gap := range 2*ir.BlockSize + 4 {
 		for _, escape := range []string{`\"`, `\\`, `\\\"`, `\\\\`, `\r`, `\u00e9`, `\n<`, `\`, `\x`, `\\"`, "\\n\x01", `\u00g9`, `\r\u00e9\x`} {
 			start := `["<<<\n` + strings.Repeat("x", gap) + escape
-			for _, end := range []string{``, `"]`, strings.Repeat("y", jsonscan.BlockSize) + `"]`} {
+			for _, end := range []string{``, `"]`, strings.Repeat("y", ir.BlockSize) + `"]`} {
 				checkWalkers(t, fence, start+end)
 			}
 		}
@@ -183,4 +184,17 @@ func TestWhiteSpaceThatDefiesGuessing(t *testing.T) {
 		}
 		checkWalkers(t, fence, text.String())
 	})
+}
+
+// Compact only validates until it meets white space, and copies tokens from there on.
+func TestFirstWhiteSpaceAtEachToken(t *testing.T) {
+	fence := testkit.NewFence(t, 1<<14)
+	tokens := strings.Fields(`{ "a" : [ 1 , 22 , [ ] , "b" , { "c" : null , "d" : { } } ] , "e" : "f" , "g" : -5 , "h\n" : "é" }`)
+	for at := range len(tokens) + 1 {
+		for _, space := range []string{" ", "\n", "  ", " x", "\x00"} {
+			text := strings.Join(tokens[:at], "") + space + strings.Join(tokens[at:], "")
+			checkWalkers(t, fence, text)
+			checkLongText(t, fence, "["+strings.Repeat(`"s",`, 2030)+text+"]") // near the end of a map
+		}
+	}
 }

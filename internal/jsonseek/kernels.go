@@ -38,15 +38,15 @@ const (
 const (
 	mark      = Base  // the start of the key or value being read
 	wanted    = Frame // a Filter, or how many elements are left to skip
-	depth     = A     // how many brackets are open
+	depth     = A     // how many brackets are open, less one
 	keyEnd    = A
 	inString  = B // all ones or zero
-	deepest   = Reg(NumRegs - 1)
+	safeDepth = Reg(NumRegs - 1) // below this depth, no block can nest too deep
 	stoppedAt = Reg(NumRegs - 2)
 )
 
 // blockSize is how many bytes of a container are taken at once, a bit for each.
-const blockSize = jsonscan.BlockSize
+const blockSize = BlockSize
 
 // While a mirror is on, these have the address of the next byte to copy, and how
 // far from that its copy goes.
@@ -104,7 +104,7 @@ func emitKernels(e *jit.Emitter, k *kernels, mirrors bool) {
 	}
 	g := &emitter{
 		Emitter: e, mirrors: mirrors, t: e.Temp(), u: e.Temp(), quotes: e.Temp(), opens: e.Temp(), closes: e.Temp(),
-		quote: e.Vec(), backslash: e.Vec(), caseBit: e.Vec(), opener: e.Vec(), closer: e.Vec(),
+		quote: e.BlockVec(), backslash: e.BlockVec(), caseBit: e.BlockVec(), opener: e.BlockVec(), closer: e.BlockVec(),
 	}
 	for s := range stops {
 		g.stop[s] = e.Cold(func() {
@@ -245,8 +245,8 @@ func (g *emitter) shortValue(done Label) {
 	}
 	g.When(Byte(Cursor, 0), EQ, Imm('"'), func() {
 		end(1, func() {
-			g.VEqual(flags, text, g.quote)
-			g.VEqual(text, text, g.backslash)
+			g.VEqual(flags, text, g.quote.Part())
+			g.VEqual(text, text, g.backslash.Part())
 			g.VOr(flags, flags, text)
 		})
 		g.If(Byte(Cursor, 1).Plus(g.u, 1), NE, Imm('"'), other)
@@ -274,8 +274,8 @@ func (g *emitter) value() {
 		next := g.Here()
 		g.If(Cursor, AboveEq, Limit, decline)
 		g.VMov(text, At(Cursor, 0))
-		g.VEqual(flags, text, g.quote)
-		g.VEqual(more, text, g.backslash)
+		g.VEqual(flags, text, g.quote.Part())
+		g.VEqual(more, text, g.backslash.Part())
 		g.VOr(flags, flags, more)
 		g.VFirst(g.t, flags)
 		g.When(g.t, EQ, Imm(g.Width), func() {
@@ -290,17 +290,17 @@ func (g *emitter) value() {
 	g.Or(g.t, g.t, Imm('['^'{'))
 	g.When(g.t, EQ, Imm('{'), func() {
 		g.Add(Cursor, Cursor, Imm(1))
-		g.Mov(depth, Imm(1))
+		g.Mov(depth, Imm(0))
 		g.Mov(inString, Imm(0))
 		g.container(done)
 	})
 	// This is endsWord.
 	g.VMov(text, At(Cursor, 0))
-	g.VOr(more, text, g.caseBit)
+	g.VOr(more, text, g.caseBit.Part())
 	jsonscan.FlagMembers(g.Builder, flags, more, ",{}")
 	g.VGreater(more, Splat('"'+1), text)
 	g.VOr(flags, flags, more)
-	g.VEqual(more, text, g.backslash)
+	g.VEqual(more, text, g.backslash.Part())
 	g.VOr(flags, flags, more)
 	g.VFirst(g.t, flags)
 	g.If(g.t, NoBits, Imm(g.Width-1), decline) // empty or long
@@ -308,20 +308,17 @@ func (g *emitter) value() {
 	g.Bind(done)
 }
 
-// container consumes text until depth is zero, and goes to done.
+// container consumes text until no bracket is open, and goes to done.
 func (g *emitter) container(done Label) {
 	defer g.Scope()()
 	decline := g.stop[inContainer]
-	block := make([]Vec, blockSize/g.Width)
+	step := g.BlockStep()
+	block := make([]Vec, blockSize/step)
 	for i := range block {
-		block[i] = g.Vec()
+		block[i] = g.BlockVec()
 	}
-	flags, anyBackslash := g.Vec(), g.Vec()
 	mask := func(d Reg, c Vec) {
-		jsonscan.MaskOf(g.Builder, d, g.t, func(offset int) Vec {
-			g.VEqual(flags, block[offset/g.Width], c)
-			return flags
-		})
+		g.JoinMasks(d, g.t, step, func(part Reg, offset int) { g.VMatch(part, block[offset/step], c) })
 	}
 	// brackets counts those outside the strings, whose bytes are now set in quotes.
 	brackets := func() {
@@ -340,22 +337,18 @@ func (g *emitter) container(done Label) {
 	g.If(Cursor, AboveEq, Limit, decline)
 	next := g.Here()
 	if g.mirrors {
-		g.mirror(flags)
+		g.mirror(block[0])
 	}
 	for i, text := range block {
-		g.VMov(text, At(Cursor, i*g.Width))
-		if i == 0 {
-			g.VEqual(anyBackslash, text, g.backslash)
-			continue
-		}
-		g.VEqual(flags, text, g.backslash)
-		g.VOr(anyBackslash, anyBackslash, flags)
+		g.VMov(text, At(Cursor, i*step))
 	}
-	g.VMask(g.u, anyBackslash)
+	g.anyMatch(g.u, block, g.backslash)
 	mask(g.quotes, g.quote)
 	g.If(g.u, NE, Imm(0), g.Cold(func() {
 		starts := g.u
-		mask(starts, g.backslash)
+		if len(block) > 1 {
+			mask(starts, g.backslash)
+		}
 		jsonscan.KeepEscapeStarts(g.Builder, starts, g.t)
 		g.Add(g.t, starts, starts)
 		g.AndNot(g.quotes, g.quotes, g.t)
@@ -374,13 +367,29 @@ func (g *emitter) container(done Label) {
 	g.Jump(decline)
 }
 
+// anyMatch sets d to zero unless block holds c. For a block of one vector, d is its mask.
+func (g *emitter) anyMatch(d Reg, block []Vec, c Vec) {
+	if len(block) == 1 {
+		g.VMatch(d, block[0], c)
+		return
+	}
+	defer g.Scope()()
+	found, flags := g.Vec(), g.Vec()
+	g.VEqual(found, block[0], c)
+	for _, text := range block[1:] {
+		g.VEqual(flags, text, c)
+		g.VOr(found, found, flags)
+	}
+	g.VMask(d, found)
+}
+
 // mirror copies one more block, unless that would get ahead of Cursor.
 func (g *emitter) mirror(v Vec) {
 	g.Mov(g.t, jit.ScratchAt(mirrorNext))
 	g.When(g.t, BelowEq, Cursor, func() {
 		g.Mov(g.u, jit.ScratchAt(mirrorDistance))
 		g.Prefetch(At(g.t, mirrorLead).Plus(g.u, 1))
-		for i := 0; i < blockSize; i += g.Width {
+		for i := 0; i < blockSize; i += g.BlockStep() {
 			g.VMov(v, At(g.t, i))
 			g.VStore(At(g.t, i).Plus(g.u, 1), v)
 		}
@@ -395,31 +404,33 @@ func (g *emitter) fillStrings() {
 	g.Xor(g.quotes, g.quotes, inString)
 }
 
-// count adds a block's brackets to depth. If that gets to zero on the way, it
-// moves Cursor past the last bracket and goes to done.
-func (g *emitter) count(done, tooDeep Label) {
+// count adds a block's brackets to depth. If the last one closes on the way, it
+// moves Cursor past that and goes to done.
+func (g *emitter) count(done, nearLimit Label) {
 	counted := g.Label()
-	g.OnesCount(g.t, g.opens)
 	g.OnesCount(g.u, g.closes)
-	g.Add(g.t, g.t, depth)
-	g.If(g.t, GT, deepest, tooDeep)
-	g.If(g.u, AboveEq, depth, g.Cold(func() {
+	g.OnesCount(g.t, g.opens)
+	g.Sub(depth, depth, g.u)
+	// One branch for both rare cases, since the loop is bound by its count of instructions.
+	g.If(depth, AboveEq, safeDepth, g.Cold(func() {
+		g.Add(g.t, g.t, depth)
+		g.Add(depth, depth, g.u)
+		g.If(depth, AboveEq, safeDepth, nearLimit)
 		// A bracket that directly follows an opening one cannot be the last. The borrow
 		// from each opening bracket runs to the next bracket, which picks those out.
 		spare := mark
-		g.Sub(g.t, g.t, g.u)
 		g.Or(g.u, g.opens, g.closes)
 		g.Add(spare, g.opens, g.opens)
 		g.Sub(g.u, g.u, spare)
 		g.And(g.u, g.u, g.closes)
 		g.OnesCount(g.u, g.u)
-		g.When(g.u, AboveEq, depth, func() {
+		g.When(g.u, Above, depth, func() {
 			each := g.Here()
 			g.TrailingZeros(g.u, g.closes)
 			g.LowBits(spare, g.opens, g.u)
 			g.OnesCount(spare, spare)
-			g.Sub(depth, depth, Imm(1))
 			g.Add(spare, spare, depth)
+			g.Sub(depth, depth, Imm(1))
 			g.When(spare, EQ, Imm(0), func() { g.lastBracket(g.u, spare, done) })
 			g.ClearLowest(g.closes, g.closes)
 			g.If(g.closes, NE, Imm(0), each)
@@ -427,7 +438,7 @@ func (g *emitter) count(done, tooDeep Label) {
 		g.Mov(depth, g.t)
 		g.Jump(counted)
 	}))
-	g.Sub(depth, g.t, g.u)
+	g.Add(depth, depth, g.t)
 	g.Bind(counted)
 }
 

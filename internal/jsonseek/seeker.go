@@ -223,7 +223,7 @@ func (s *Seeker) finishValue(pos int, at stop) int {
 	case at == afterValue:
 		return pos
 	case at == inContainer:
-		return s.containerEnd(pos, int(s.machine.Regs[depth]), s.machine.Regs[inString] != 0)
+		return s.containerEnd(pos, int(s.machine.Regs[depth])+1, s.machine.Regs[inString] != 0)
 	}
 	return s.ValueEnd(jsonwire.SkipSpace(s.Data, pos))
 }
@@ -288,7 +288,7 @@ func (s *Seeker) containerEnd(pos, open int, quoted bool) int {
 		until := len(data)
 		if code != nil {
 			regs := &s.machine.Regs
-			regs[depth], regs[inString] = uintptr(open), 0
+			regs[depth], regs[inString] = uintptr(open-1), 0
 			if quoted {
 				regs[inString]--
 			}
@@ -296,7 +296,7 @@ func (s *Seeker) containerEnd(pos, open int, quoted bool) int {
 			if pos, at = s.run(code.rest, pos, inContainer); at == afterValue && pos <= len(data) {
 				return pos
 			}
-			open, quoted, until = int(regs[depth]), regs[inString] != 0, min(until, pos+blockSize)
+			open, quoted, until = int(regs[depth])+1, regs[inString] != 0, min(until, pos+blockSize)
 		}
 		for ; pos < until; pos++ {
 			switch c := data[pos]; {
@@ -331,7 +331,7 @@ func (s *Seeker) run(kernel jit.Routine, pos int, from stop) (int, stop) {
 	}
 	regs, origin := &s.machine.Regs, s.origin()
 	regs[ir.Cursor], regs[ir.Limit] = origin+uintptr(pos), origin+uintptr(limit)
-	regs[deepest] = uintptr(jsonwire.MaxDepth - s.Depth)
+	regs[safeDepth] = uintptr(max(0, jsonwire.MaxDepth-blockSize-s.Depth))
 	s.machine.RunLeaf(uintptr(kernel))
 	return s.offset(ir.Cursor), stop(regs[stoppedAt])
 }

@@ -131,3 +131,37 @@ func TestGetManyAgreesWithGetInShortTexts(t *testing.T) {
 		}
 	})
 }
+
+// Generated code leaves the last block's worth of levels to Go, wherever the block starts.
+func TestSkippingCountsDepthExactly(t *testing.T) {
+	testkit.Engines(t, func(t *testing.T) {
+		for _, outer := range []int{1, 9_870, 9_935, 9_936, 9_937, 9_999} {
+			path := append(slices.Repeat([]any{0}, outer-1), 1)
+			for shift := range 66 {
+				for total, ok := range map[int]bool{10_000: true, 10_001: false} {
+					inner := "[" + strings.Repeat(" ", shift) + strings.Repeat("[", total-outer-1) + strings.Repeat("]", total-outer)
+					text := strings.Repeat("[", outer) + inner + ",1" + strings.Repeat("]", outer)
+					if _, err := ast.GetString(text, path...); ok != (err == nil) {
+						t.Fatalf("%d levels, %d of them entered, after %d spaces: error %v", total, outer, shift, err)
+					}
+				}
+			}
+		}
+	})
+}
+
+func TestKeysThatDifferInOneByte(t *testing.T) {
+	for length := 1; length < 20; length++ {
+		key := func(at int) string { return (strings.Repeat("k", at) + "x" + strings.Repeat("k", length))[:length] }
+		members := map[string]int{}
+		for at := range length {
+			members[key(at)] = at
+		}
+		object, _ := ast.From(members)
+		for at := range length + 1 {
+			if got := object.Get(key(at)).IntOr(int64(length)); got != int64(at) {
+				t.Errorf("%q has %d, want %d", key(at), got, at)
+			}
+		}
+	}
+}

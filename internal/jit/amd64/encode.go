@@ -26,6 +26,7 @@ type rm struct {
 	base, index reg
 	scale       uint8
 	disp        int32
+	longDisp    bool
 }
 
 type rmKind uint8
@@ -95,7 +96,7 @@ func (a *assembler) vex(op vexOp, wide bool, r, v reg, m rm) {
 	if wide {
 		last |= 4
 	}
-	inverted := ^byte(r>>3<<7|m.index>>3<<6|m.base>>3<<5) & 0xE0
+	inverted := invertedExtensions(r, m)
 	switch {
 	case op.w:
 		a.bytes(0xC4, inverted|op.table, 0x80|last)
@@ -106,6 +107,11 @@ func (a *assembler) vex(op vexOp, wide bool, r, v reg, m rm) {
 	}
 	a.bytes(op.opcode)
 	a.modRM(r, m)
+}
+
+// invertedExtensions returns the fourth bits of the register numbers, as VEX and EVEX have them.
+func invertedExtensions(r reg, m rm) byte {
+	return ^byte(r>>3<<7|m.index>>3<<6|m.base>>3<<5) & 0xE0
 }
 
 // modRM appends the operand bytes. No immediate may follow a pooled constant,
@@ -125,7 +131,7 @@ func (a *assembler) modRM(r reg, m rm) {
 	switch {
 	case m.disp == 0 && m.base&7 != 5: // base 5 without a displacement means no base
 		mod, dispSize = 0, 0
-	case fitsInt8(int64(m.disp)):
+	case fitsInt8(int64(m.disp)) && !m.longDisp:
 		mod, dispSize = 0x40, 1
 	}
 	if m.index != noIndex || m.base&7 == 4 {

@@ -1,4 +1,5 @@
 // Package amd64 lowers the IR to x86-64 with AVX2, BMI1, BMI2, LZCNT, POPCNT and PCLMULQDQ.
+// Full vectors take AVX-512.
 package amd64
 
 import (
@@ -63,7 +64,7 @@ func Lower(p ir.Program, origin uintptr) ir.Image {
 			a.gaps = append(a.gaps, gap{kind: padding, offset: len(a.code)})
 		}
 		starts = append(starts, a.here())
-		if !a.control(in) && !a.integer(in) && !a.vector(in) {
+		if !a.control(in) && !a.integer(in) && !a.full(in) && !a.vector(in) {
 			panic("amd64: unknown operation " + in.Op)
 		}
 	}

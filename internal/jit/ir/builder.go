@@ -34,6 +34,8 @@ type Image struct {
 type Builder struct {
 	// Width is the size in bytes of a wide vector: 16 or 32.
 	Width int
+	// FullVectors is set if the CPU has vectors of [BlockSize] bytes too.
+	FullVectors bool
 
 	current, cold []Instr
 	labels        int

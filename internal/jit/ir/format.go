@@ -37,7 +37,10 @@ func (m Mem) String() string {
 func (l Label) String() string { return fmt.Sprintf("L%d", l) }
 
 func (v Vec) String() string {
-	if v.Wide {
+	switch {
+	case v.Full:
+		return fmt.Sprintf("f%d", v.N)
+	case v.Wide:
 		return fmt.Sprintf("w%d", v.N)
 	}
 	return fmt.Sprintf("v%d", v.N)

@@ -99,6 +99,7 @@ type Label int32
 type Vec struct {
 	N    uint8
 	Wide bool
+	Full bool // it has a whole block instead: see [Builder.BlockVec]
 }
 
 // NumVecs counts the vector registers.
