@@ -48,7 +48,6 @@ type Edits struct {
 	routes []route
 	values []span // for each route; empty for a deletion
 	text   []byte // the values
-	growth int    // bounds the keys and punctuation that the edits may add
 	err    error
 }
 
@@ -77,7 +76,7 @@ func (e *Edits) worthPooling() bool {
 func (e *Edits) Reset() {
 	clear(e.steps)
 	e.steps, e.routes, e.values, e.text = e.steps[:0], e.routes[:0], e.values[:0], e.text[:0]
-	e.growth, e.err = 0, nil
+	e.err = nil
 }
 
 // Set adds the edit that the package's [Set] makes. It encodes value at once.
@@ -122,10 +121,17 @@ func (e *Edits) add(start int, path []any, err error) {
 		}
 		return
 	}
-	e.routes, e.values = append(e.routes, r), append(e.values, span{start, len(e.text)})
-	for i := r.next; i < r.end; i++ {
-		e.growth += len(`{"":}`) + len(e.steps[i].Key)
+	e.routes = append(e.routes, r)
+	e.values = append(e.values, span{start, len(e.text)})
+}
+
+// growth bounds what the edits add to a text without repeated keys.
+func (e *Edits) growth() int {
+	size := len(e.text)
+	for i := range e.steps {
+		size += len(`{"":}`) + len(e.steps[i].Key)
 	}
+	return size
 }
 
 func (e *Edits) value(r route) []byte { return e.text[e.values[r.id].start:e.values[r.id].end] }

@@ -80,7 +80,7 @@ func (c *keyCopier) copy(t *tree, at, end int) string {
 func (t *tree) keyBytes(at, end int) (size int) {
 	for tokens := t.tokens[:end]; at < len(tokens)-1 && size < keyChunk; {
 		size += tokens[at].End() - tokens[at].Offset() - len(`""`)
-		if !tokens[at+1].Opens() { // see nearMember
+		if !tokens[at+1].Opens() { // a branch, as in Token.NearMember
 			at += 2
 			continue
 		}

@@ -152,10 +152,11 @@ func (n Node) Get(path ...any) Node {
 	if t := n.tree; t.changes == nil {
 		at := n.at
 		for i, element := range path {
-			first := t.text[t.tokens[at].Offset()]
+			token := &t.tokens[at]
+			first := t.text[token.Offset()]
 			if key, isKey := element.(string); isKey && first == '{' {
-				if member, found := t.nearMember(at, key); found {
-					at = member + 1
+				if ahead, found := token.NearMember(t.text, key, nearItems); found {
+					at += ahead + 1
 					continue
 				}
 			}

@@ -25,18 +25,18 @@ const mirrorFrom = 4 << 10
 
 // splice makes the edits of group in data, which is to go within depth containers.
 func (e *Edits) splice(data []byte, depth int, group []route) ([]byte, error) {
-	slack := 0
-	if len(data) >= mirrorFrom {
-		slack = jsonseek.MirrorSlack
-	}
-	s := splicer{Edits: e, out: alloc.Uncleared(len(data) + len(e.text) + e.growth + slack)}
+	s := splicer{Edits: e}
 	s.Seeker.Reset(data)
 	pos, end := jsonwire.SkipSpace(data, 0), jsonseek.Malformed
 	if depth == 0 {
 		end = s.located(pos, group)
 	}
 	if end == jsonseek.Malformed && pos < len(data) && (data[pos]|0x20 == '{' || validEnd(data, pos, 0) != end) {
-		s.out, s.copied, s.fault = s.out[:0], 0, nil
+		size := len(data) + e.growth()
+		if len(data) >= mirrorFrom {
+			size += jsonseek.MirrorSlack
+		}
+		s.out, s.copied, s.fault = alloc.Uncleared(size), 0, nil
 		end = s.anyValue(pos, depth, group)
 	}
 	switch {

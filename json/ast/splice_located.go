@@ -11,6 +11,10 @@ import (
 // returns Malformed wherever anyValue has to do the work, or to tell what is wrong.
 func (s *splicer) located(pos int, group []route) int {
 	places, end := s.steps.locate(&s.Locator, pos, group)
+	if end == jsonseek.Malformed {
+		return end
+	}
+	s.out = alloc.Uncleared(s.locatedSize(places, group))
 	ok := true
 	for i := 0; ok && i < len(places); i++ {
 		switch p, r := &places[i], group[bits.TrailingZeros16(places[i].Paths)]; {
@@ -27,6 +31,19 @@ func (s *splicer) located(pos int, group []route) int {
 		return jsonseek.Malformed
 	}
 	return end
+}
+
+// locatedSize bounds the size of the result. A tighter bound is a cheaper allocation.
+func (s *splicer) locatedSize(places []jsonseek.Place, group []route) int {
+	size := len(s.Data)
+	for i := range places {
+		p := &places[i]
+		if p.End == 0 {
+			return len(s.Data) + s.growth()
+		}
+		size += len(s.value(group[bits.TrailingZeros16(p.Paths)])) - int(p.End-p.Value)
+	}
+	return size
 }
 
 // addLacking adds the items that a container lacks, and reports whether it could.

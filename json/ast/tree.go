@@ -142,7 +142,8 @@ func (t *tree) child(at int, opener byte, next step) int {
 
 // member returns the token of the first value for key in an object.
 func (t *tree) member(object int, key string) int {
-	at, found := t.nearMember(object, key)
+	ahead, found := t.tokens[object].NearMember(t.text, key, nearItems)
+	at := object + ahead
 	if found {
 		return at + 1
 	}
@@ -156,25 +157,6 @@ func (t *tree) member(object int, key string) int {
 		}
 	}
 	return noToken
-}
-
-// nearMember searches the first plain keys of an object, and returns the token at
-// which it stopped.
-func (t *tree) nearMember(object int, key string) (at int, found bool) {
-	tokens := t.tokens[:t.closer(object)]
-	at = object + 1
-	for near := nearItems; near > 0 && at < len(tokens)-1 && tokens[at].Plain(); near-- {
-		if start := int(tokens[at].Start) + 1; tokens[at].End()-start == len(key)+1 && t.text[start:start+len(key)] == key {
-			return at, true
-		}
-		// A branch, since the processor then need not wait for the span of a scalar.
-		if !tokens[at+1].Opens() {
-			at += 2
-			continue
-		}
-		at += 1 + tokens[at+1].Span()
-	}
-	return at, false
 }
 
 // element returns the token of an array's element.
