@@ -15,7 +15,13 @@ func Valid(data []byte) bool { return jsonscan.Valid(data) }
 
 // Compact appends src to dst without its insignificant white space.
 func Compact(dst *bytes.Buffer, src []byte) error {
-	if !layOut(dst, src, &jsonwire.Layout{}) {
+	e := jsonenc.Get()
+	value, valid := e.Compact(&e.Out, src)
+	if valid {
+		alloc.Write(dst, value)
+	}
+	e.Release()
+	if !valid {
 		return jsonwire.CompactError(src)
 	}
 	return nil
@@ -25,7 +31,11 @@ func Compact(dst *bytes.Buffer, src []byte) error {
 // with prefix and one indent for each level. The first line gets no prefix, and
 // white space at the end of src is kept.
 func Indent(dst *bytes.Buffer, src []byte, prefix, indent string) error {
-	if !layOut(dst, src, &jsonwire.Layout{Indented: true, Prefix: prefix, Indent: indent}) {
+	e := jsonenc.Get()
+	valid := e.AppendLayout(&e.Out, src, &jsonwire.Layout{Indented: true, Prefix: prefix, Indent: indent})
+	alloc.Write(dst, e.Out.B)
+	e.Release()
+	if !valid {
 		return jsonwire.IndentError(src)
 	}
 	end := len(src)
@@ -34,14 +44,6 @@ func Indent(dst *bytes.Buffer, src []byte, prefix, indent string) error {
 	}
 	alloc.Write(dst, jsondialect.IndentedTail(src[end:], prefix, indent))
 	return nil
-}
-
-func layOut(dst *bytes.Buffer, src []byte, l *jsonwire.Layout) bool {
-	e := jsonenc.Get()
-	valid := e.AppendLayout(&e.Out, src, l)
-	alloc.Write(dst, e.Out.B)
-	e.Release()
-	return valid
 }
 
 // shortHTML is the length up to which an encoder costs more than it saves.

@@ -45,8 +45,40 @@ func (m *Machine) AppendLayout(out *alloc.Buffer, text []byte, l *jsonwire.Layou
 		return true
 	}
 	m.SetInput(text)
-	start := len(out.B)
-	if jit.Enabled() && m.layOut(out, l) {
+	m.Scanner.Reset(jsonwire.MaxDepth)
+	return m.appendRest(out, 0, l)
+}
+
+// Compact returns the value in text without white space, as a part of text or else in out,
+// which must be empty. It replaces the machine's input.
+func (m *Machine) Compact(out *alloc.Buffer, text []byte) (value []byte, valid bool) {
+	if len(text) <= shortText && jsonwire.IsPlainScalar(text) {
+		return text, true
+	}
+	m.SetInput(text)
+	m.Scanner.Reset(jsonwire.MaxDepth)
+	pos, complete := 0, false
+	if len(text) > 1 && text[1] > ' ' && jit.Enabled() {
+		pos, complete = m.passTight()
+	}
+	switch {
+	case pos > len(text):
+		return nil, false
+	case complete:
+		return text[:pos], jsonwire.SkipSpace(text, pos) == len(text)
+	}
+	valid = m.appendRest(out, pos, &jsonwire.Layout{})
+	return out.B, valid
+}
+
+// appendRest is AppendLayout for the input, which is compact up to pos, where the scanner is.
+func (m *Machine) appendRest(out *alloc.Buffer, pos int, l *jsonwire.Layout) bool {
+	start, text := len(out.B), m.Data
+	if pos > 0 {
+		out.Reserve(pos)
+		out.B = alloc.Append(out.B, text[:pos])
+	}
+	if jit.Enabled() && m.layOut(out, pos, l) {
 		return true
 	}
 	out.B = out.B[:start]
@@ -59,7 +91,7 @@ func (m *Machine) AppendLayout(out *alloc.Buffer, text []byte, l *jsonwire.Layou
 }
 
 // layOut reports false if generated code could not do it all, for whatever reason.
-func (m *Machine) layOut(out *alloc.Buffer, l *jsonwire.Layout) bool {
+func (m *Machine) layOut(out *alloc.Buffer, pos int, l *jsonwire.Layout) bool {
 	mode := compacting
 	switch {
 	case l.Indented && l.EscapeHTML:
@@ -74,8 +106,7 @@ func (m *Machine) layOut(out *alloc.Buffer, l *jsonwire.Layout) bool {
 	if code == nil {
 		return false
 	}
-	m.Scanner.Reset(jsonwire.MaxDepth)
-	for pos := 0; ; {
+	for {
 		// Line breaks may use the first half of the room, and tokens the second.
 		const spare = maxGrowth*Margin + 2*maxLine
 		out.Reserve(2*maxGrowth*lead + 2*spare)
@@ -94,5 +125,22 @@ func (m *Machine) layOut(out *alloc.Buffer, l *jsonwire.Layout) bool {
 		if pos = m.Pos(); complete {
 			return jsonwire.SkipSpace(m.Data, pos) == len(m.Data)
 		}
+	}
+}
+
+// passTight validates the input for as long as it is compact already, which takes
+// half the time of copying each token.
+func (m *Machine) passTight() (pos int, complete bool) {
+	for {
+		code := m.walkerFor(tight, pos)
+		if code == nil {
+			return pos, false
+		}
+		m.Seek(pos)
+		complete = m.walk(code)
+		if complete || m.Pos() == pos || m.Pos() > len(m.Data) || !m.NearLimit() {
+			return m.Pos(), complete
+		}
+		pos = m.Pos()
 	}
 }

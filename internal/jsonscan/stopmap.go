@@ -20,8 +20,8 @@ const (
 	leastMapped = 256
 )
 
-// stopMap has a bit for each byte of a window, and for some on either side, which is set for
-// those of [FlagStringStops].
+// stopMap has a bit for each byte of a window, and for some on either side, which is set if
+// the byte after it is one of [FlagStringStops].
 type stopMap struct {
 	offset uintptr // from the address of a byte of text, divided by 8, to its place in bits
 	bits   [(mapWindow + 3*BlockSize) / 8]byte
@@ -59,7 +59,7 @@ func (g *walkEmitter) mapText() {
 	g.Store(mapOffsetAt, g.t)
 	more := g.Here()
 	for i := 0; i < BlockSize; i += g.Width {
-		g.VMov(text, At(from, i))
+		g.VMov(text, At(from, i+1))
 		FlagStringStops(g.Builder, flags, text, g.mode == indexing)
 		g.VMask(g.t, flags)
 		g.Store(At(to, i/8).Sized(g.Width/8), g.t)
@@ -70,12 +70,12 @@ func (g *walkEmitter) mapText() {
 	g.Return()
 }
 
-// loadMap sets d to the bits of the map from Cursor on, which is less than a vector past Limit.
+// loadMap sets d to the bits for the bytes after Cursor, which is less than a vector past Limit.
 // After at least mappedBits come zeros. It overwrites t.
 func (g *walkEmitter) loadMap(d Reg) {
+	g.Mov(g.t, mapOffsetAt)
 	g.Shr(d, Cursor, Imm(3))
-	g.Add(d, d, mapOffsetAt)
+	g.Mov(d, At(g.t, 0).Plus(d, 1))
 	g.And(g.t, Cursor, Imm(7))
-	g.Mov(d, At(d, 0))
 	g.Shr(d, d, g.t)
 }

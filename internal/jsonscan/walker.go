@@ -25,6 +25,7 @@ type mode uint8
 const (
 	validating mode = iota
 	indexing        // validating, with a record of each token
+	tight           // validating, up to any white space
 	compacting
 	escaping // compacting, with HTML escapes
 	indenting
@@ -51,6 +52,7 @@ func containerOf(bracket byte) container { return container(bracket>>6 + bracket
 var walkers = [...]func() *walker{
 	validating: compileOnce("json validate", validating, false),
 	indexing:   compileOnce("json index", indexing, false),
+	tight:      compileOnce("json tight", tight, false),
 	compacting: compileOnce("json compact", compacting, false),
 	escaping:   compileOnce("json compact for HTML", escaping, false),
 	indenting:  compileOnce("json indent", indenting, false),
@@ -60,6 +62,7 @@ var walkers = [...]func() *walker{
 var mappedWalkers = [...]func() *walker{
 	validating: compileOnce("json validate by a map", validating, true),
 	indexing:   compileOnce("json index by a map", indexing, true),
+	tight:      compileOnce("json tight by a map", tight, true),
 }
 
 // validator is the validating walker once it exists, at less cost than its function.
@@ -155,6 +158,10 @@ func (g *walkEmitter) checkpoint(in container, state jsonwire.State) {
 	g.Bind(here)
 	g.If(Cursor, AboveEq, Limit, stop)
 	g.Mov(g.c, Byte(Cursor, 0))
+	if g.mode == tight {
+		g.If(g.c, BelowEq, Imm(' '), stop)
+		return
+	}
 	g.When(g.c, BelowEq, Imm(' '), func() {
 		CountSpace(g.Builder, g.t, At(Cursor, 0))
 		g.passSpace(state)
@@ -203,6 +210,13 @@ func (g *walkEmitter) write(text string) {
 	}
 }
 
+// copyToken copies n bytes at Cursor, for advance to pass. It overwrites t.
+func (g *walkEmitter) copyToken(n Reg) {
+	if g.mode.copies() {
+		CopyBlocks(g.Builder, output, At(Cursor, 0), n, g.t)
+	}
+}
+
 // breakLine writes before, then starts a line at the depth of A plus change. It goes
 // to stop, having written nothing, if that is too long.
 func (g *walkEmitter) breakLine(before string, change int, stop Label) {
@@ -246,17 +260,26 @@ func (g *walkEmitter) close(closer byte) {
 func (g *walkEmitter) key() {
 	g.checkpoint(inObject, jsonwire.BeforeKey)
 	g.If(g.c, NE, Imm('"'), g.stop[jsonwire.BeforeKey])
-	if !g.mode.copies() {
-		g.plainMember()
-	}
+	g.plainMember()
 	g.text(inObject, jsonwire.InKey)
 	g.checkpoint(inObject, jsonwire.BeforeColon)
 	g.If(g.c, NE, Imm(':'), g.stop[jsonwire.BeforeColon])
 	g.consume(":")
+	g.spaceAfterColon()
+	g.ifBlank(Cursor, func() { g.Add(Cursor, Cursor, Imm(1)) })
+}
+
+// ifBlank emits pass for a space at an address, unless the walker stops at those.
+func (g *walkEmitter) ifBlank(at Reg, pass func()) {
+	if g.mode != tight {
+		g.When(Byte(at, 0), EQ, Imm(' '), pass)
+	}
+}
+
+func (g *walkEmitter) spaceAfterColon() {
 	if g.mode == indenting {
 		g.write(" ")
 	}
-	g.When(Byte(Cursor, 0), EQ, Imm(' '), func() { g.Add(Cursor, Cursor, Imm(1)) })
 }
 
 // value runs on into the code for after it.
@@ -307,9 +330,7 @@ func (g *walkEmitter) number(in container) {
 	kernel.NonDigitMask(g.Builder, g.u, At(Cursor, 0), g.t)
 	lengthByMask(g.Builder, g.n, Cursor, g.u, g.t, long)
 	g.Bind(measured)
-	if g.mode.copies() {
-		CopyBlocks(g.Builder, output, At(Cursor, 0), g.n, g.t)
-	}
+	g.copyToken(g.n)
 	g.recordScalar(g.n)
 	if in != inArray || g.mode == indenting {
 		return
@@ -324,7 +345,7 @@ func (g *walkEmitter) number(in container) {
 	g.Add(g.n, g.n, Imm(1))
 	g.Shr(g.u, g.u, g.n)
 	g.advance(g.n)
-	g.When(Byte(Cursor, 0), EQ, Imm(' '), func() {
+	g.ifBlank(Cursor, func() {
 		g.Add(Cursor, Cursor, Imm(1))
 		g.Shr(g.u, g.u, Imm(1))
 	})

@@ -31,16 +31,26 @@ func (g *walkEmitter) maskStops(d Reg) (covered int) {
 		return g.Width
 	}
 	g.loadMap(d)
-	g.Shr(d, d, Imm(1))
-	return mappedBits - 1
+	return mappedBits
 }
 
 func (g *walkEmitter) maskStopsAt(d Reg, offset int) {
 	defer g.Scope()()
 	block, flags := g.Vec(), g.Vec()
 	g.VMov(block, At(Cursor, offset))
-	FlagStringStops(g.Builder, flags, block, g.mode == indexing)
+	g.flagStops(flags, block, g.mode == indexing)
 	g.VMask(d, flags)
+}
+
+// flagStops is [FlagStringStops], with the bytes that the walker has to escape.
+func (g *walkEmitter) flagStops(flags, text Vec, ascii bool) {
+	FlagStringStops(g.Builder, flags, text, ascii)
+	if g.mode == escaping {
+		defer g.Scope()()
+		html := g.Vec()
+		FlagHTML(g.Builder, html, text)
+		g.VOr(flags, flags, html)
+	}
 }
 
 // plainText consumes the string whose opening quote is at Cursor. If that has another stop,
@@ -72,8 +82,14 @@ func (g *walkEmitter) plainMember() {
 		g.Lea(g.c, At(g.n, len(`""`)))
 		g.recordScalar(g.c)
 	}
+	if g.mode.copies() {
+		g.Lea(g.c, At(g.n, len(`"":`)))
+		g.copyToken(g.c)
+		g.Add(output, output, g.c)
+		g.spaceAfterColon()
+	}
 	g.Lea(value, At(Cursor, len(`"":`)).Plus(g.n, 1))
-	g.When(Byte(value, 0), EQ, Imm(' '), func() { g.Add(value, value, Imm(1)) })
+	g.ifBlank(value, func() { g.Add(value, value, Imm(1)) })
 	g.When(Byte(value, 0), EQ, Imm('"'), func() {
 		if !g.mapped {
 			g.maskStopsAt(g.t, 1+g.Width)
@@ -88,6 +104,11 @@ func (g *walkEmitter) plainMember() {
 		g.Lea(g.c, At(Cursor, len(`""`)).Plus(mask, 1))
 		g.Mov(Cursor, value)
 		g.recordStart()
+		if g.mode.copies() {
+			g.Sub(mask, g.c, value)
+			g.copyToken(mask)
+			g.Add(output, output, mask)
+		}
 		g.Mov(Cursor, g.c)
 		g.recordEnd()
 		g.Jump(after)
@@ -99,8 +120,9 @@ func (g *walkEmitter) plainMember() {
 		g.Shr(mask, mask, g.t)
 		lengthByMask(g.Builder, g.c, value, mask, g.t, otherValue)
 		g.Mov(Cursor, value)
+		g.copyToken(g.c)
 		g.recordScalar(g.c)
-		g.Add(Cursor, Cursor, g.c)
+		g.advance(g.c)
 		g.Jump(after)
 	})
 	g.Bind(otherValue)
@@ -118,13 +140,7 @@ func (g *walkEmitter) anyText(in container, state jsonwire.State) {
 		if g.mode.copies() {
 			g.VStore(At(output, offset), block)
 		}
-		FlagStringStops(g.Builder, stops, block, false)
-		if g.mode == escaping {
-			defer g.Scope()()
-			html := g.Vec()
-			FlagHTML(g.Builder, html, block)
-			g.VOr(stops, stops, html)
-		}
+		g.flagStops(stops, block, false)
 	}
 
 	g.consume(`"`)
