@@ -11,6 +11,8 @@ import (
 )
 
 const (
+	// insertedAtMost is the size up to which packing the keys costs more than it saves.
+	insertedAtMost = 8
 	// rankedAtMost is the size up to which counting beats a sort that branches.
 	rankedAtMost = 32
 	// maxPrefix bounds the recursion on keys with a long common prefix.
@@ -20,13 +22,8 @@ const (
 // sort orders the indexes of entries whose keys agree in their first skip bytes.
 // It packs the next bytes of each key, padded with zeros, above its index and sorts those integers.
 func (l *Listing) sort(order []uint64, skip int) {
-	if len(order) < 2 {
-		return
-	}
-	if len(order) == 2 {
-		if *l.keyAt(order[0]) > *l.keyAt(order[1]) {
-			order[0], order[1] = order[1], order[0]
-		}
+	if len(order) <= insertedAtMost {
+		l.insertionSort(order)
 		return
 	}
 	if skip > maxPrefix {
@@ -73,6 +70,24 @@ func (l *Listing) sort(order []uint64, skip int) {
 	if len(order)-start > 1 {
 		l.sort(order[start:], skip+8-indexBytes)
 	}
+}
+
+func (l *Listing) insertionSort(order []uint64) {
+	for i := 1; i < len(order); i++ {
+		index, j := order[i], i
+		for key := *l.keyAt(index); j > 0 && precedes(key, *l.keyAt(order[j-1])); j-- {
+			order[j] = order[j-1]
+		}
+		order[j] = index
+	}
+}
+
+// precedes is a < b, without a call where the first bytes decide.
+func precedes(a, b string) bool {
+	if a != "" && b != "" && a[0] != b[0] {
+		return a[0] < b[0]
+	}
+	return a < b
 }
 
 // rankWords puts each word at the index that is the count of smaller ones.
