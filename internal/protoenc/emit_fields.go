@@ -198,10 +198,24 @@ func (e *emitter) list(f *protoplan.Field) {
 			next := e.Here()
 			e.needRoom()
 			e.Sub(Base, Base, size)
+			if f.IsMessage() {
+				e.prefetchElement(jit.Slot(first))
+			}
 			e.element(f, At(Base, 0))
 			e.If(Base, NE, jit.Slot(first), next)
 		})
 	}
+}
+
+// prefetchElement asks for a message that the list at Base will come to soon, since the
+// processor does not foresee where pointers lead. The list's first pointer is at first.
+func (e *emitter) prefetchElement(first Mem) {
+	const ahead, line = 8, 64
+	e.Sub(A, Base, Imm(8*ahead))
+	e.MovIf(A, Base, A, Below, first)
+	e.Mov(A, At(A, 0))
+	e.Prefetch(At(A, 0))
+	e.Prefetch(At(A, line))
 }
 
 // entries has Go list a map, and writes its entries from the last to the first.

@@ -157,7 +157,7 @@ func (e *machine) serve(s *site) error {
 
 // release gives up what exits have gathered.
 func (e *machine) release() {
-	e.listings.CloseFrom(0, 0)
+	e.listings.Finish()
 	e.pins.Release()
 	if e.large != nil {
 		e.lastLarge = len(e.buffer)
