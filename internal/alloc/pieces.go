@@ -110,14 +110,19 @@ func GrowValue(s reflect.Value, n int) {
 	s.Set(grown)
 }
 
+// CloneShort returns a copy, never nil, of a text that is too short to need pieces.
+func CloneShort(text []byte) []byte {
+	clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
+	copy(clone, text)
+	return clone
+}
+
 // Append appends text to dst with at most one allocation.
 func Append(dst, text []byte) []byte {
 	size := len(dst) + len(text)
 	switch {
 	case dst == nil && size <= copyPiece:
-		clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
-		copy(clone, text)
-		return clone
+		return CloneShort(text)
 	case size <= copyPiece:
 		return append(dst, text...)
 	case size > cap(dst):

@@ -69,9 +69,7 @@ func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
 		s := (*writeSite)(e.Run(r.entry))
 		if s == nil {
 			runtime.KeepAlive(p)
-			text := e.out.B[:e.Regs[ir.Cursor]-e.origin]
-			clone := make([]byte, len(text)) // the compiler fuses this with the copy, and clears nothing
-			copy(clone, text)
+			clone := alloc.CloneShort(e.out.B[:e.Regs[ir.Cursor]-e.origin])
 			encoders.Put(e) // the buffer is still empty
 			return clone, nil
 		}

@@ -165,8 +165,7 @@ func run(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options, i
 			d.arena.NewChunk(0)
 		}
 	case message.HasText:
-		own := make([]byte, len(data))
-		copy(own, data)
+		own := alloc.CloneShort(data)
 		d.arena.Keep(unsafe.Pointer(&own[0]))
 		d.ShareInput, d.shift = true, alloc.AddressOf(own)-alloc.AddressOf(data)
 	}

@@ -63,8 +63,7 @@ func decodeShort(pc uintptr, data []byte, m *protoplan.Message, p unsafe.Pointer
 		copy(text, data)
 		data = text
 	case copies:
-		text = make([]byte, len(data))
-		copy(text, data)
+		text = alloc.CloneShort(data)
 	case near:
 		return shortGaveUp
 	}
