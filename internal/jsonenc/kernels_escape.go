@@ -9,14 +9,12 @@ import (
 	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/kernel"
+	"github.com/mach/mach/internal/output"
 )
 
 const (
 	// maxEscape is the most that one byte of a string can become.
 	maxEscape = len(`\u0000`)
-	// prefetchLead is how far ahead the output's memory is asked for. Long output is often written
-	// straight into its result, which is in no cache, and stores alone fetch too few lines at a time.
-	prefetchLead = 2 << 10
 )
 
 // emitEscape writes the content of a string. It fails if the room might not be enough.
@@ -25,7 +23,7 @@ func emitEscape(b *Builder, html bool, fail Label) {
 	b.Lea(s.out, At(B, 0).Plus(B, 2))
 	b.Lea(s.out, At(Cursor, 0).Plus(s.out, 2))
 	b.If(s.out, AboveEq, Limit, fail)
-	b.Prefetch(At(Cursor, prefetchLead))
+	b.Prefetch(At(Cursor, output.PrefetchLead))
 	s.begin()
 	beyondASCII, odd := b.Label(), b.Label()
 	s.loop(&beyondASCII)
@@ -234,7 +232,7 @@ func (s escaper) farFromEnd(copyBlock func(), stops Vec, size, n Reg, beyondASCI
 		s.Add(s.out, s.out, Imm(s.Width))
 		s.If(s.from, BelowEq, last, more)
 	}
-	s.Prefetch(At(s.out, prefetchLead))
+	s.Prefetch(At(s.out, output.PrefetchLead))
 	copyBlock()
 	s.VFirst(n, stops)
 	s.When(n, EQ, Imm(s.Width), func() {

@@ -21,6 +21,9 @@ const (
 	stride = 64 << 10
 	// MaxRoom bounds the room that [Aim] can be asked for.
 	MaxRoom = stride
+	// PrefetchLead is how far ahead of its output generated code asks for memory. A large result
+	// is new, so seldom in a cache, and stores alone fetch too few lines at a time.
+	PrefetchLead = 2 << 10
 )
 
 // Aim points Cursor at the end of the output, and Limit at least room beyond it.

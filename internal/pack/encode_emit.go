@@ -193,6 +193,7 @@ func (w *writer) unlessNil(v source, c class, body func(done Label)) {
 
 func (w *writer) string(v source) {
 	w.prepare(v.key)
+	w.Prefetch(At(Cursor, output.PrefetchLead))
 	w.Branch(func(done Label) {
 		long := w.Cold(func() {
 			w.longText(v, w.kernels.writeString, done)
@@ -412,6 +413,7 @@ func copyOut(b *Builder, from, n Reg) {
 	b.Bind(long)
 	b.Sub(last, n, Imm(textBlock))
 	next := b.Here()
+	b.Prefetch(At(Cursor, output.PrefetchLead).Plus(i, 1))
 	moveBlock(b, At(Cursor, 0).Plus(i, 1), At(from, 0).Plus(i, 1))
 	b.Add(i, i, Imm(textBlock))
 	b.If(i, Below, last, next)
