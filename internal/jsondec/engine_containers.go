@@ -3,6 +3,7 @@ package jsondec
 import (
 	"fmt"
 	"reflect"
+	"strings"
 	"unsafe"
 
 	"github.com/mach/mach/internal/alloc"
@@ -24,6 +25,15 @@ func (d *machine) key() []byte {
 		return key
 	}
 	return d.keyUpTo(jsonwire.StringEnd(d.Data, d.pos))
+}
+
+// passKey moves to the value if the key at d.pos is spelt as quoted, which is not so if that is empty.
+func (d *machine) passKey(quoted string) bool {
+	found := quoted != "" && strings.HasPrefix(alloc.AsString(d.Data[d.pos:]), quoted)
+	if found {
+		d.pos = jsonwire.MemberValue(d.Data, d.pos+len(quoted))
+	}
+	return found
 }
 
 // plainString consumes the valid string at d.pos if its content is plain ASCII, and returns that.
@@ -51,11 +61,16 @@ func (d *machine) object(n *node, p unsafe.Pointer) error {
 	}
 	for next := 0; d.nextItem(); {
 		start := d.pos
-		key := d.key()
+		var key []byte
 		var f *field
-		if next < len(in.fields) && in.fields[next].Name == string(key) {
+		if next < len(in.fields) && d.passKey(in.fields[next].plainKey) {
 			f = &in.fields[next]
-		} else if f = in.lookup(key); f == nil {
+			key = alloc.AsBytes(f.Name)
+		} else {
+			key = d.key()
+			f = in.lookup(key)
+		}
+		if f == nil {
 			d.unknownKey(n, key)
 			d.skip()
 			continue

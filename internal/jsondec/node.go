@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jit"
 	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonwire"
@@ -79,6 +80,8 @@ type field struct {
 	index int
 	owner *node
 	node  *node
+	// plainKey is the name in quotes, if it needs no escape and is ASCII.
+	plainKey string
 	// ambiguous is set if another field's name differs only in case.
 	ambiguous bool
 }
@@ -202,6 +205,9 @@ func (n *node) resolveFields() {
 	for i, described := range list {
 		f := &in.fields[i]
 		*f = field{Field: described, index: i, owner: n, node: n.other(described.Type)}
+		if jsonwire.ASCIIEnd(alloc.AsBytes(f.Name), 0) == len(f.Name) {
+			f.plainKey = `"` + f.Name + `"`
+		}
 		f.Quoted = f.Quoted || f.QuotedNull
 		if t := f.Type; n.custom.Index(t) >= 0 || t.Kind() == reflect.Pointer && n.custom.Index(t.Elem()) >= 0 {
 			f.Quoted = false // a function gets the value as it stands

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"strconv"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jsondialect"
@@ -105,13 +106,21 @@ func (e *Encoder) object(n *node, base unsafe.Pointer) error {
 		if p == nil || (f.OmitEmpty || f.OmitZero) && f.omitted(p) {
 			continue
 		}
-		if e.Out.Reserve(1 + len(f.key)); !first {
-			e.Out.B = append(e.Out.B, ',')
+		e.Out.Reserve(1 + len(f.key) + scalarRoom)
+		b := e.Out.B
+		if !first {
+			b = append(b, ',')
 		}
-		first = false
-		e.Out.B = append(e.Out.B, f.key...)
-		if err := e.value(f.node, p); err != nil {
-			return err
+		e.Out.B, first = append(b, f.key...), false
+		switch v := f.node; { // the commonest fields are spared two calls
+		case v.kind == kindInt && v.flags&quoted == 0:
+			e.Out.B = strconv.AppendInt(e.Out.B, plan.LoadInt(p, v.Bytes), 10)
+		case v.kind == kindString && v.flags&quoted == 0:
+			e.quote(*(*string)(p), v.flags.escapeHTML())
+		default:
+			if err := e.value(v, p); err != nil {
+				return err
+			}
 		}
 	}
 	e.close('}')

@@ -1,6 +1,8 @@
 package jsonwire
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -43,6 +45,15 @@ func Unquote(quoted []byte, scratch *[]byte) (text []byte, ok bool) {
 	}
 	text = alloc.Grow((*scratch)[:0], len(rest))
 	for len(rest) > 0 {
+		if len(rest) > 8 && cap(text)-len(text) > 8 { // up to a word and one short escape, without a call
+			w := binary.LittleEndian.Uint64(rest)
+			n := bits.TrailingZeros64((flagStops(w)|w)&highBits) / 8
+			text, rest = binary.LittleEndian.AppendUint64(text, w)[:len(text)+n], rest[n:]
+			if n < 8 && rest[0] == '\\' && Unescaped[rest[1]] != 0 {
+				text, rest = append(text, Unescaped[rest[1]]), rest[2:]
+				continue
+			}
+		}
 		n := plainEnd(rest, 0, highBits)
 		if n > 0 {
 			text, rest = alloc.Append(text, rest[:n]), rest[n:]
