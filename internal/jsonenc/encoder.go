@@ -39,6 +39,9 @@ type Encoder struct {
 	scratch  []byte
 	tally    jit.Tally
 	held     output.HeldTypes
+	// lastRoot is that of lastKey, or nil. A stream has many values of one type.
+	lastKey  plan.Key
+	lastRoot *root
 }
 
 var encoders = sync.Pool{New: func() any { return new(Encoder) }}
@@ -68,7 +71,10 @@ func (e *Encoder) Encode(v any, o *Options) error {
 	typeWord, p := plan.Unpack(v)
 	key := plan.Key{Type: typeWord, Variant: o.Custom.Variant(uint32(o.Flags))}
 	var err error
-	if r := roots.Get(key); r != nil && p != nil && jit.Enabled() {
+	if key != e.lastKey || e.lastRoot == nil {
+		e.lastKey, e.lastRoot = key, roots.Get(key)
+	}
+	if r := e.lastRoot; r != nil && p != nil && jit.Enabled() {
 		if e.Begin(0, p, uintptr(r.depth)); r.direct {
 			e.word, e.Regs[ir.Base] = p, uintptr(unsafe.Pointer(&e.word))
 		}
