@@ -200,7 +200,7 @@ func allocate64KiB(n int) error {
 func TestStretchIsChargedForItsBytes(t *testing.T) {
 	// Marking so slow that the calls themselves do not show.
 	slow := timer{forced: true, period: 1 << 20, marking: float64(1000 * time.Hour)}
-	s, err := slow.stretch(allocate64KiB, 100)
+	s, err := slow.stretch(allocate64KiB, 100, Sample{Bytes: 64 << 10, Allocs: 1})
 	if want := slow.marking * (64 << 10) / slow.period; err != nil || math.Abs(s.Nanoseconds/want-1) > 0.01 || math.Round(s.Allocs) != 1 {
 		t.Errorf("got %+v, %v; want %v ns and 1 allocation", s, err, want)
 	}

@@ -94,14 +94,15 @@ func (t timer) sampler(e Entrant) func() (Sample, error) {
 		}
 	}
 	var stretches, calls int
+	var guess Sample
 	return func() (mean Sample, err error) {
 		if stretches == 0 {
-			if stretches, calls, err = t.size(e.Run); err != nil {
+			if stretches, calls, guess, err = t.size(e.Run); err != nil {
 				return Sample{}, err
 			}
 		}
 		for range stretches {
-			s, err := t.stretch(e.Run, calls)
+			s, err := t.stretch(e.Run, calls, guess)
 			if err != nil {
 				return Sample{}, err
 			}
@@ -113,29 +114,29 @@ func (t timer) sampler(e Entrant) func() (Sample, error) {
 	}
 }
 
-// size divides a sample into stretches of equally many calls.
-func (t timer) size(run func(n int) error) (stretches, calls int, err error) {
+// size divides a sample into stretches of equally many calls, given a guess at the cost of one.
+func (t timer) size(run func(n int) error) (stretches, calls int, guess Sample, err error) {
 	if err := run(1); err != nil { // refills the pools that collections emptied
-		return 0, 0, err
+		return 0, 0, guess, err
 	}
 	for n := 1; ; n *= 4 {
 		s, err := Measure(run, n)
 		if err != nil {
-			return 0, 0, err
+			return 0, 0, guess, err
 		}
 		if s.Nanoseconds*float64(n) >= float64(t.sampleTime)/8 {
 			total := math.Ceil(float64(t.sampleTime) / s.Nanoseconds)
 			periods := max(1, math.Ceil(total*s.Bytes/t.period))
-			return int(periods), int(math.Ceil(total / periods)), nil
+			return int(periods), int(math.Ceil(total / periods)), s, nil
 		}
 	}
 }
 
 // stretch times n calls and adds their share of garbage collection.
-func (t timer) stretch(run func(n int) error, n int) (Sample, error) {
+func (t timer) stretch(run func(n int) error, n int, guess Sample) (Sample, error) {
 	if t.forced {
 		defer debug.SetGCPercent(debug.SetGCPercent(-1))
-		t.cycleMemory()
+		t.cycleMemory(float64(n)*guess.Bytes, int(guess.Bytes/max(1, guess.Allocs)))
 	}
 	if err := run(1); err != nil { // warms pools and caches
 		return Sample{}, err
@@ -151,9 +152,10 @@ func (t timer) stretch(run func(n int) error, n int) (Sample, error) {
 // scratch makes the allocations of cycleMemory reach the heap.
 var scratch []byte
 
-// cycleMemory writes to a period's worth of pages and frees them. Large pieces reach the
-// ranges that large values will get, and single pages of the heap the gaps between those.
-func (t timer) cycleMemory() {
+// cycleMemory writes to the pages that a stretch will get, and to a period's worth more, and
+// frees them. The stretch allocates so many bytes in pieces of a mean size. That decides which
+// gaps of the heap it gets, and a page fault there can cost more than the call.
+func (t timer) cycleMemory(bytes float64, meanPiece int) {
 	write := func(bytes float64, piece int) {
 		for range int(bytes) / piece {
 			scratch = make([]byte, piece)
@@ -162,8 +164,8 @@ func (t timer) cycleMemory() {
 			}
 		}
 	}
+	write(1.5*min(bytes, t.period), min(max(meanPiece, 8<<10), 4<<20))
 	write(t.period, 4<<20)
-	write(t.period/2, 8<<10)
 	scratch = nil
 	runtime.GC()
 }
