@@ -49,13 +49,26 @@ type Arena struct {
 func (a *Arena) Begin(size int) { a.inputSize = size }
 
 // Keep shows the collector an object that generated code will refer to.
-func (a *Arena) Keep(p unsafe.Pointer) { a.keep = append(a.keep, p) }
+func (a *Arena) Keep(p unsafe.Pointer) {
+	if len(a.keep) == cap(a.keep) {
+		a.growKeep()
+	}
+	a.keep = append(a.keep, p)
+}
+
+// growKeep is a call of its own so that Keep is not.
+//
+//go:noinline
+func (a *Arena) growKeep() { a.keep = Grow(a.keep, 1) }
 
 // KeepReferents keeps all that the count values at p point to, so that generated
 // code may overwrite those pointers without a write barrier.
 func (a *Arena) KeepReferents(t *plan.Type, p unsafe.Pointer, count int) {
 	if t.Pointers != nil {
 		for i := range count {
+			if len(a.keep) > manyKept {
+				a.keep = Grow(a.keep, int(t.Bytes)) // more than its pointers, so that a long list grows in pieces
+			}
 			a.keep = t.Pointers.Append(a.keep, unsafe.Add(p, uintptr(i)*t.Bytes))
 		}
 		if len(a.keep) > max(2*a.distinct, manyKept) {

@@ -11,7 +11,7 @@ import (
 // and so holds up a stop of the world. This file has their counterparts for any size.
 
 // copyPiece is how many bytes are copied or cleared at a time.
-const copyPiece = 512 << 10
+const copyPiece = 256 << 10
 
 // perPiece returns how many values of a size make a piece.
 func perPiece(size uintptr) int { return max(1, copyPiece/max(1, int(size))) }

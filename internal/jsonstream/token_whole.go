@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonwire"
 	"github.com/mach/mach/internal/limit"
@@ -28,7 +29,7 @@ func (l *lookahead) reset() { *l = lookahead{passed: l.passed[:0]} }
 // pass consumes white space or a separator.
 func (d *Decoder) pass(n int) {
 	if jsondialect.WholeTokens {
-		d.ahead.passed = append(d.ahead.passed, d.Unread()[:n]...)
+		d.ahead.passed = alloc.Append(d.ahead.passed, d.Unread()[:n])
 	}
 	d.Consume(n)
 }

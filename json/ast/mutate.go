@@ -171,7 +171,7 @@ func (m *mutation) build(depth int, a action) {
 		return
 	}
 	a.value.tree.depth = m.above + depth
-	m.actions = append(m.actions, a)
+	m.actions = append(alloc.Grow(m.actions, 1), a)
 }
 
 // visit plans the edit within n, which is depth steps along the path and is the value of holder.
@@ -199,7 +199,7 @@ func (m *mutation) visit(n Node, depth int, holder *item) {
 	case found == nil || last && m.inserts:
 		m.addItem(l, next, depth)
 	case last && m.deleting():
-		m.actions = append(m.actions, action{list: l})
+		m.actions = append(alloc.Grow(m.actions, 1), action{list: l})
 	default:
 		for each := found; each != nil; each = each.repeat {
 			m.visit(each.value.current(), depth+1, each)

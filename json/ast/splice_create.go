@@ -25,10 +25,13 @@ func (s *splicer) create(depth int, group []route) {
 			return
 		}
 	}
-	s.out = append(s.out, opener)
+	s.writeByte(opener)
 	s.addItems(opener, 0, depth, group, 0)
-	s.out = append(s.out, opener+2)
+	s.writeByte(opener + 2)
 }
+
+// writeByte may have to grow a long text, where repeated keys multiply an edit.
+func (s *splicer) writeByte(c byte) { s.out = append(alloc.Grow(s.out, 1), c) }
 
 // addItems writes at pos the items that group sets and that a container lacks.
 func (s *splicer) addItems(opener byte, pos, depth int, group []route, length int) {
@@ -43,7 +46,7 @@ func (s *splicer) addItems(opener byte, pos, depth int, group []route, length in
 func (s *splicer) beginItem(pos int) {
 	s.copyTo(pos)
 	if last := s.out[trimmedEnd(s.out)-1]; last != '{' && last != '[' {
-		s.out = append(s.out, ',')
+		s.writeByte(',')
 	}
 }
 
@@ -59,7 +62,7 @@ func (s *splicer) addMembers(pos, depth int, group []route, matcher keyMatcher) 
 			return
 		}
 		s.beginItem(pos)
-		s.out = appendKey(s.out, key)
+		s.out = appendKey(alloc.Grow(s.out, len(key)+len(`"":`)), key)
 		s.create(depth+1, s.steps.throughKey(make([]route, 0, 2), group, matcher, key))
 	}
 }
