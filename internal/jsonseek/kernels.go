@@ -54,7 +54,7 @@ const mirrorNext, mirrorDistance = 0, 8
 
 // mirrorLead is how far ahead a mirror asks for the memory that it copies to. That is
 // new, so seldom in a cache, and stores alone fetch too few lines at a time.
-const mirrorLead = 1024
+const mirrorLead = 4 << 10
 
 // straddles is where a kernel notes that an escape ends in the next block.
 var straddles = jit.ScratchAt(16)
