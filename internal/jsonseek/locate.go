@@ -130,7 +130,10 @@ func (g *emitter) locate() {
 	g.Store(itemAt, mark)
 	g.Store(valueAt, Cursor)
 	g.Store(matchedAt, matched)
+	passed := g.Label()
+	g.shortValue(passed)
 	g.value()
+	g.Bind(passed)
 	g.Mov(matched, matchedAt)
 	g.notePlace(matched, func(store func(field uintptr, x Reg)) {
 		for _, f := range []struct {

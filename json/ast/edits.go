@@ -83,7 +83,9 @@ func (e *Edits) Reset() {
 func (e *Edits) Set(value any, path ...any) {
 	start := len(e.text)
 	var err error
-	if e.text, err = appendValue(e.text, value); err == nil && nestsTooDeep(e.text[start:], len(path)) {
+	if text := jsonenc.AppendShort(e.text, value, 0); text != nil {
+		e.text = text
+	} else if e.text, err = appendValue(e.text, value); err == nil && nestsTooDeep(e.text[start:], len(path)) {
 		err = errTooDeep
 	}
 	e.add(start, path, err)
@@ -167,9 +169,6 @@ func appendValue(dst []byte, value any) ([]byte, error) {
 		if v != nil {
 			return v.Append(dst)
 		}
-	}
-	if text := jsonenc.AppendShort(dst, value, 0); text != nil {
-		return text, nil
 	}
 	return json.Append(dst, value)
 }
