@@ -157,6 +157,26 @@ func TestRepeatedKeysNeedLittleMemory(t *testing.T) {
 	}
 }
 
+func TestRepeatedKeysNeedLittleMemoryAfterManyPointers(t *testing.T) {
+	type large struct {
+		P     *int
+		Bytes [1 << 20]byte
+	}
+	input := []byte(`{"List":[` + strings.Repeat(`{},`, 300_000) + `{}]` + strings.Repeat(`,"Large":{"P":1}`, 50) + "}")
+	allocated, _ := testkit.Allocated(func() {
+		target := struct {
+			List  []*struct{ N int }
+			Large *large
+		}{Large: new(large)}
+		if err := json.Unmarshal(input, &target); err != nil || *target.Large.P != 1 {
+			t.Errorf("error %v, or the value is lost", err)
+		}
+	})
+	if allocated > 60<<20 {
+		t.Errorf("%d bytes of input allocated %d bytes", len(input), allocated)
+	}
+}
+
 // In a long stretch that needs no memory, a pause for preemption can fall on any byte.
 func TestPausesWithinItems(t *testing.T) {
 	const stretch = 150 << 10

@@ -18,6 +18,10 @@ func Compact(dst *bytes.Buffer, src []byte) error {
 	e := jsonenc.Get()
 	value, valid := e.Compact(&e.Out, src)
 	if valid {
+		if len(e.Out.B) == 0 && alloc.MayHold(dst, value) { // it is a part of src, which writing could change
+			e.Out.Reserve(len(value))
+			value = alloc.Append(e.Out.B, value)
+		}
 		alloc.Write(dst, value)
 	}
 	e.Release()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mach/mach/internal/testkit"
 	"github.com/mach/mach/internal/testkit/random"
 	"github.com/mach/mach/json"
 )
@@ -91,5 +92,27 @@ func TestMarshalIndent(t *testing.T) {
 		compareEncodes(t, v,
 			func(v any) ([]byte, error) { return marshal(v, prefix, indent) },
 			func(v any) ([]byte, error) { return std.MarshalIndent(v, prefix, indent) })
+	})
+}
+
+func TestCompactOfTextThatItsBufferHolds(t *testing.T) {
+	testkit.Engines(t, func(t *testing.T) {
+		for _, items := range []int{1, 60_000} {
+			want := "[" + strings.Repeat(`"abcdefg",`, items) + "1]"
+			for _, kept := range []int{0, 1, len(want)} {
+				src := append(make([]byte, 0, 3*len(want)), want...)
+				b := bytes.NewBuffer(src[:kept])
+				if err := json.Compact(b, src); err != nil || b.String() != want[:kept]+want {
+					t.Errorf("%d bytes after %d of them: got %.60q, %v", len(want), kept, b, err)
+				}
+			}
+		}
+		// To make room, the buffer moves what is unread over what has been read.
+		const padding, read, unread = 17, `{"a":1}`, "[22222]"
+		b := bytes.NewBuffer(append(make([]byte, 0, 32), read+strings.Repeat(" ", padding)+unread...))
+		src := b.Next(len(read) + padding)
+		if err := json.Compact(b, src); err != nil || b.String() != unread+read {
+			t.Errorf("got %q, %v", b, err)
+		}
 	})
 }

@@ -67,7 +67,8 @@ func (a *Arena) KeepReferents(t *plan.Type, p unsafe.Pointer, count int) {
 	if t.Pointers != nil {
 		for i := range count {
 			if len(a.keep) > manyKept {
-				a.keep = Grow(a.keep, int(t.Bytes)) // more than its pointers, so that a long list grows in pieces
+				// A long list must grow in pieces, and by a share of its length.
+				a.keep = Grow(a.keep, int(min(t.Bytes, manyKept/4)))
 			}
 			a.keep = t.Pointers.Append(a.keep, unsafe.Add(p, uintptr(i)*t.Bytes))
 		}

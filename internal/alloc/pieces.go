@@ -152,7 +152,13 @@ func GrowBuffer(b *bytes.Buffer, n int) {
 	b.Grow(n)
 }
 
-// Write is like [bytes.Buffer.Write].
+// MayHold reports false only if text lies outside all the memory of b.
+func MayHold(b *bytes.Buffer, text []byte) bool {
+	unread, start, size := AddressOf(b.Bytes()), AddressOf(text), uintptr(b.Cap())
+	return start < unread+size && unread < start+uintptr(len(text))+size
+}
+
+// Write is like [bytes.Buffer.Write], for a text that b does not hold.
 func Write(b *bytes.Buffer, text []byte) {
 	if len(text) > b.Available() {
 		GrowBuffer(b, len(text))

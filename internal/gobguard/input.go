@@ -113,7 +113,7 @@ func (c *cursor) nextFrame() int {
 // require makes Data hold size bytes from the position on. It grows with the
 // bytes that arrive, whatever size claims.
 func (c *cursor) require(at int, size uint64) {
-	const firstRead, longestRead = 512, 512 << 10 // a read from memory is one copy, which cannot be preempted
+	const firstRead, longestRead = 512, 256 << 10 // a read from memory is one copy, which cannot be preempted
 	if c.MaxSize > 0 && size > uint64(c.MaxSize-at) {
 		panic(refusal{limit.SizeError(format, c.MaxSize)})
 	}

@@ -72,4 +72,8 @@ func Suspend() (resume func()) {
 }
 
 // NewBuilder returns a builder for this CPU.
-func NewBuilder() *ir.Builder { return &ir.Builder{Width: vectorWidth, FullVectors: hasFullVectors()} }
+func NewBuilder() *ir.Builder {
+	b := ir.NewBuilder(vectorWidth)
+	b.FullVectors = hasFullVectors()
+	return b
+}

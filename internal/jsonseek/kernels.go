@@ -40,7 +40,7 @@ const (
 	wanted    = Frame // a Filter, or how many elements are left to skip
 	depth     = A     // how many brackets are open, less one
 	keyEnd    = A
-	inString  = B // all ones or zero
+	inString  = B                // all ones or zero
 	safeDepth = Reg(NumRegs - 1) // below this depth, no block can nest too deep
 	stoppedAt = Reg(NumRegs - 2)
 )
@@ -227,7 +227,7 @@ func (g *emitter) stopIfWanted() {
 }
 
 // shortValue consumes the value at Cursor and goes to done, if it is a string without escapes
-// or an integer and ends within a block of its key at mark. Its end then does not wait for the key's.
+// or an integer and ends within a block of its item's start at mark. Its end then does not wait for a key's.
 func (g *emitter) shortValue(done Label) {
 	defer g.Scope()()
 	text, flags, other := g.Vec(), g.Vec(), g.Label()

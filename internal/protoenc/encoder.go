@@ -79,7 +79,7 @@ func Append(dst []byte, m proto.Message, o Options) ([]byte, error) {
 			e.Regs[ir.Base] = uintptr(p) // in the heap, since m escapes, and alive, since m is used below
 			e.RunLeaf(pc)
 			if start := e.Regs[ir.A]; start != 0 && dst == nil {
-				return alloc.CloneShort(e.buffer[start:shortEnd]), nil
+				return alloc.CloneShort(e.buffer[start:shortEnd]), nil // in line, unlike Append
 			} else if start != 0 {
 				return alloc.Append(dst, e.buffer[start:shortEnd]), nil
 			}

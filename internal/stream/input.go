@@ -12,7 +12,7 @@ const (
 	// steadyBuffer is what the buffer grows to while reads keep filling it.
 	steadyBuffer = 64 << 10
 	// readPiece bounds a read, which for a reader in memory is one long copy.
-	readPiece = 512 << 10
+	readPiece = 256 << 10
 )
 
 // Input holds what has been read and not yet consumed. A decoder has no Close, so it

@@ -116,7 +116,9 @@ var shapes = []shape{
 			return &three{ListUser: listOf(n/60, func(int) *prototest.User { return &prototest.User{Id: 1, Name: sentence} })}
 		},
 	},
-	{name: "pointers", value: func(n int) any { return hold(listOf(n/16, func(int) *struct{ Count int } { return new(struct{ Count int }) })) }},
+	{name: "pointers", value: func(n int) any {
+		return hold(listOf(n/16, func(int) *struct{ Count int } { return new(struct{ Count int }) }))
+	}},
 	{name: "map", value: func(n int) any { return hold(wide(n, sentence)) }, message: func(n int) *three { return &three{Labels: wide(n, sentence)} }},
 	{name: "bulky", value: func(n int) any { return hold(wide(n/4, [128]int64{})) }},
 	{

@@ -127,7 +127,7 @@ func (e *Edits) add(start int, path []any, err error) {
 	e.values = append(e.values, span{start, len(e.text)})
 }
 
-// growth bounds what the edits add to a text without repeated keys.
+// growth bounds what the edits add to a text, unless keys repeat or need escapes.
 func (e *Edits) growth() int {
 	size := len(e.text)
 	for i := range e.steps {

@@ -33,7 +33,7 @@ func (s *splicer) located(pos int, group []route) int {
 	return end
 }
 
-// locatedSize bounds the size of the result. A tighter bound is a cheaper allocation.
+// locatedSize returns the room for the result, as closely as it can: less is a cheaper allocation.
 func (s *splicer) locatedSize(places []jsonseek.Place, group []route) int {
 	size := len(s.Data)
 	for i := range places {
