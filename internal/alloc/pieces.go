@@ -154,8 +154,8 @@ func GrowBuffer(b *bytes.Buffer, n int) {
 
 // MayHold reports false only if text lies outside all the memory of b.
 func MayHold(b *bytes.Buffer, text []byte) bool {
-	unread, start, size := AddressOf(b.Bytes()), AddressOf(text), uintptr(b.Cap())
-	return start < unread+size && unread < start+uintptr(len(text))+size
+	unread, start := AddressOf(b.Bytes()), AddressOf(text)
+	return max(unread, start)-min(unread, start) < uintptr(b.Cap())+uintptr(len(text))
 }
 
 // Write is like [bytes.Buffer.Write], for a text that b does not hold.
