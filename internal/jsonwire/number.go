@@ -2,11 +2,7 @@ package jsonwire
 
 import (
 	"encoding/binary"
-	"math"
 	"math/bits"
-	"strconv"
-
-	"github.com/mach/mach/internal/alloc"
 )
 
 // The states within a number, named for what was read last.
@@ -80,57 +76,4 @@ func IsNumber(text []byte) bool {
 	}
 	end, state := numberRest(text, 0, numberStart)
 	return end == len(text) && state.endsNumber()
-}
-
-// ParseFloat is like [strconv.ParseFloat], but quicker for the commonest numbers.
-func ParseFloat(text []byte, bitSize int) (float64, error) {
-	if bitSize == 64 {
-		if f, ok := ShortDecimal(text); ok {
-			return f, nil
-		}
-	}
-	return strconv.ParseFloat(alloc.AsString(text), bitSize) // strconv keeps no reference to it
-}
-
-// ShortDecimal returns the value of a valid number that has a point, no exponent and at most
-// 15 digits. Those and their power of ten are exact, so one division rounds rightly.
-func ShortDecimal(text []byte) (f float64, ok bool) {
-	digits := text
-	if byteAt(text, 0) == '-' {
-		digits = text[1:]
-	}
-	if len(digits) > 16 || byteAt(digits, 0) == '0' && byteAt(digits, 1) != '.' {
-		return 0, false
-	}
-	whole, point := int64(0), 0
-	for i, c := range digits {
-		if isDigit(c) {
-			whole = 10*whole + int64(c-'0')
-		} else if c == '.' && point == 0 && i > 0 {
-			point = i
-		} else {
-			return 0, false
-		}
-	}
-	decimals := len(digits) - 1 - point
-	if f = float64(whole) / math.Pow10(decimals); len(digits) < len(text) {
-		f = -f
-	}
-	return f, point > 0 && decimals > 0
-}
-
-// AppendFloat appends a finite f of the given bit size as ECMAScript writes it.
-func AppendFloat(dst []byte, f float64, bitSize int) []byte {
-	small, large := 1e-6, 1e21
-	if bitSize == 32 {
-		small, large = float64(float32(small)), float64(float32(large))
-	}
-	if size := math.Abs(f); size == 0 || small <= size && size < large {
-		return strconv.AppendFloat(dst, f, 'f', -1, bitSize)
-	}
-	dst = strconv.AppendFloat(dst, f, 'e', -1, bitSize)
-	if end := len(dst); string(dst[end-3:end-1]) == "-0" { // strconv pads the exponent to two digits
-		dst = append(dst[:end-2], dst[end-1])
-	}
-	return dst
 }

@@ -199,7 +199,7 @@ func (n Node) floatValue() (f float64, ok bool) {
 	}
 	if !ok {
 		var err error
-		if f, err = strconv.ParseFloat(n.text, 64); err != nil {
+		if f, err = jsonwire.ParseFloat(alloc.AsBytes(n.text), 64); err != nil {
 			return 0, false
 		}
 	}
