@@ -61,19 +61,34 @@ func (a *Arena) Keep(p unsafe.Pointer) {
 //go:noinline
 func (a *Arena) growKeep() { a.keep = Grow(a.keep, 1) }
 
-// KeepReferents keeps all that the count values at p point to, so that generated
-// code may overwrite those pointers without a write barrier.
+// KeepReferents keeps all that the count values at p point to, and the text of each string
+// among that, so that generated code may overwrite those pointers without a write barrier.
 func (a *Arena) KeepReferents(t *plan.Type, p unsafe.Pointer, count int) {
 	if t.Pointers != nil {
 		for i := range count {
-			if len(a.keep) > manyKept {
-				// A long list must grow in pieces, and by a share of its length.
-				a.keep = Grow(a.keep, int(min(t.Bytes, manyKept/4)))
-			}
-			a.keep = t.Pointers.Append(a.keep, unsafe.Add(p, uintptr(i)*t.Bytes))
+			a.keepPointers(t.Pointers, unsafe.Add(p, uintptr(i)*t.Bytes))
 		}
 		if len(a.keep) > max(2*a.distinct, manyKept) {
 			a.dropRepeats()
+		}
+	}
+}
+
+// keepPointers reads only words that the type of the value at base declares to be pointers.
+func (a *Arena) keepPointers(p *plan.Pointers, base unsafe.Pointer) {
+	for _, offset := range p.Offsets {
+		if q := *(*unsafe.Pointer)(unsafe.Add(base, offset)); q != nil {
+			a.Keep(q)
+		}
+	}
+	for _, offset := range p.ToText {
+		if s := *(**string)(unsafe.Add(base, offset)); s != nil {
+			a.Keep(unsafe.Pointer(unsafe.StringData(*s)))
+		}
+	}
+	for _, array := range p.Arrays {
+		for i := range uintptr(array.Count) {
+			a.keepPointers(array.Elem, unsafe.Add(base, array.Offset+i*array.Stride))
 		}
 	}
 }

@@ -85,7 +85,7 @@ func (c *Class) view(header *plan.Slice, p unsafe.Pointer, n int) reflect.Value 
 
 // allocate returns kept, zeroed memory for at least n values.
 func (a *Arena) allocate(c *Class, n int) (p unsafe.Pointer, capacity int) {
-	if size := uintptr(n) * c.Bytes; c.Pointers == nil && (size <= ChunkSize || size > copyPiece) {
+	if size := uintptr(n) * c.Bytes; c.Pointers == nil && (size <= ChunkSize || size > Piece) {
 		// To the collector, all types without pointers are the same. Grow would clear them in one piece.
 		p, capacity = makeSlice[uint64](int(size+7)/8), n
 	} else if c.typed.allocate != nil && size <= ChunkSize {
@@ -116,7 +116,7 @@ func (c *Class) one() unsafe.Pointer {
 func (a *Arena) move(c *Class, dst, src unsafe.Pointer, n int) {
 	switch size := uintptr(n) * c.Bytes; {
 	case dst != nil || c.Exposed:
-	case c.typed.clear != nil && size <= copyPiece:
+	case c.typed.clear != nil && size <= Piece:
 		c.typed.clear(src, n)
 		return
 	case size <= 512:

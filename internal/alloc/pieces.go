@@ -10,11 +10,12 @@ import (
 // A goroutine cannot be preempted within copy, clear, append or a search in assembly,
 // and so holds up a stop of the world. This file has their counterparts for any size.
 
-// copyPiece is how many bytes are copied or cleared at a time.
-const copyPiece = 256 << 10
+// Piece is how many bytes are copied or cleared at a time. It also bounds a read, which
+// for a reader in memory is one copy.
+const Piece = 256 << 10
 
 // perPiece returns how many values of a size make a piece.
-func perPiece(size uintptr) int { return max(1, copyPiece/max(1, int(size))) }
+func perPiece(size uintptr) int { return max(1, Piece/max(1, int(size))) }
 
 // grownCapacity returns the capacity for a long slice that needs room for n more.
 func grownCapacity(length, n int) int { return length + max(n, length/2) }
@@ -29,8 +30,8 @@ func Copy[T any](dst, src []T) {
 
 // clearSpare clears the spare capacity of b.
 func clearSpare(b []byte) {
-	for b = b[len(b):cap(b)]; len(b) > copyPiece; b = b[copyPiece:] {
-		clearOnePiece(b[:copyPiece])
+	for b = b[len(b):cap(b)]; len(b) > Piece; b = b[Piece:] {
+		clearOnePiece(b[:Piece])
 	}
 	clear(b)
 }
@@ -49,8 +50,8 @@ func searchOnePiece(b []byte, c byte) int { return bytes.IndexByte(b, c) }
 
 // IndexByte is like [bytes.IndexByte].
 func IndexByte(text []byte, c byte) int {
-	for from := 0; from < len(text); from += copyPiece {
-		if i := searchOnePiece(text[from:min(from+copyPiece, len(text))], c); i >= 0 {
+	for from := 0; from < len(text); from += Piece {
+		if i := searchOnePiece(text[from:min(from+Piece, len(text))], c); i >= 0 {
 			return from + i
 		}
 	}
@@ -121,9 +122,9 @@ func CloneShort(text []byte) []byte {
 func Append(dst, text []byte) []byte {
 	size := len(dst) + len(text)
 	switch {
-	case dst == nil && size <= copyPiece:
+	case dst == nil && size <= Piece:
 		return CloneShort(text)
-	case size <= copyPiece:
+	case size <= Piece:
 		return append(dst, text...)
 	case size > cap(dst):
 		grown := Uncleared(size + len(dst)/4)
@@ -146,7 +147,7 @@ func Reserve(dst []byte, n int) []byte {
 // GrowBuffer is like [bytes.Buffer.Grow].
 func GrowBuffer(b *bytes.Buffer, n int) {
 	// Up to half its capacity, a buffer makes room without allocating.
-	if n > b.Available() && b.Len()+n > max(copyPiece, b.Cap()/2) {
+	if n > b.Available() && b.Len()+n > max(Piece, b.Cap()/2) {
 		*b = *bytes.NewBuffer(grow(b.Bytes(), n))
 	}
 	b.Grow(n)
@@ -163,8 +164,8 @@ func Write(b *bytes.Buffer, text []byte) {
 	if len(text) > b.Available() {
 		GrowBuffer(b, len(text))
 	}
-	for ; len(text) > copyPiece; text = text[copyPiece:] {
-		b.Write(text[:copyPiece])
+	for ; len(text) > Piece; text = text[Piece:] {
+		b.Write(text[:Piece])
 	}
 	b.Write(text)
 }

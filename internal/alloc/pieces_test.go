@@ -8,7 +8,7 @@ import (
 )
 
 func TestPiecesAgreeWithOneCopy(t *testing.T) {
-	sizes := []int{0, 1, copyPiece - 1, copyPiece, copyPiece + 1, 2*copyPiece + 7}
+	sizes := []int{0, 1, Piece - 1, Piece, Piece + 1, 2*Piece + 7}
 	noise := make([]byte, 2*slices.Max(sizes))
 	if _, err := rand.NewChaCha8([32]byte{}).Read(noise); err != nil {
 		t.Fatal(err)
@@ -41,7 +41,7 @@ func TestPiecesAgreeWithOneCopy(t *testing.T) {
 }
 
 func TestInsertAndDeleteAcrossPieces(t *testing.T) {
-	const piece = copyPiece / 8
+	const piece = Piece / 8
 	for _, length := range []int{0, 1, piece, piece + 1, 2*piece + 7} {
 		list := make([]uint64, length)
 		for i := range list {

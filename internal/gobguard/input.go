@@ -113,7 +113,7 @@ func (c *cursor) nextFrame() int {
 // require makes Data hold size bytes from the position on. It grows with the
 // bytes that arrive, whatever size claims.
 func (c *cursor) require(at int, size uint64) {
-	const firstRead, longestRead = 512, 256 << 10 // a read from memory is one copy, which cannot be preempted
+	const firstRead = 512
 	if c.MaxSize > 0 && size > uint64(c.MaxSize-at) {
 		panic(refusal{limit.SizeError(format, c.MaxSize)})
 	}
@@ -125,7 +125,7 @@ func (c *cursor) require(at int, size uint64) {
 			if have == cap(c.Data) {
 				c.Data = alloc.Grow(c.Data, want)
 			}
-			want, err = io.ReadFull(c.More, c.Data[have:have+min(want, cap(c.Data)-have, longestRead)])
+			want, err = io.ReadFull(c.More, c.Data[have:have+min(want, cap(c.Data)-have, alloc.Piece)])
 			c.Data = c.Data[:have+want]
 		}
 		switch {

@@ -303,7 +303,7 @@ func (e *emitter) target(m Mem, elem *node) {
 	e.Mov(A, m)
 	e.If(A, NE, Imm(0), e.Cold(func() {
 		// No user code can drop the pointer before a scalar is stored, and the text of a
-		// string was kept along with the pointer to it: see [plan.Pointers.Append].
+		// string was kept along with the pointer to it: see [alloc.Arena.KeepReferents].
 		if kindBool <= elem.kind && elem.kind <= kindString {
 			e.If(checkedAt, NE, Imm(0), done)
 		}

@@ -12,10 +12,8 @@ import (
 	"github.com/mach/mach/internal/output"
 )
 
-const (
-	// maxEscape is the most that one byte of a string can become.
-	maxEscape = len(`\u0000`)
-)
+// maxEscape is the most that one byte of a string can become.
+const maxEscape = len(`\u0000`)
 
 // emitEscape writes the content of a string. It fails if the room might not be enough.
 func emitEscape(b *Builder, html bool, fail Label) {

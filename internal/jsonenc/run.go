@@ -217,9 +217,6 @@ func (e *Encoder) serveMap(x exit) (uintptr, error) {
 		return x.Retry, nil
 	}
 	listing := e.listings.Reuse(x.level, x.slot, in.lister)
-	if listing == nil {
-		listing = in.lister.Empty()
-	}
 	if in.spellsByMethod {
 		defer e.pins.Resume(e.pin(x))
 	}

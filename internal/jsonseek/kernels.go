@@ -45,9 +45,6 @@ const (
 	stoppedAt = Reg(NumRegs - 2)
 )
 
-// blockSize is how many bytes of a container are taken at once, a bit for each.
-const blockSize = BlockSize
-
 // While a mirror is on, these have the address of the next byte to copy, and how
 // far from that its copy goes.
 const mirrorNext, mirrorDistance = 0, 8
@@ -238,7 +235,7 @@ func (g *emitter) shortValue(done Label) {
 			return flags
 		})
 		g.Sub(g.t, Cursor, mark)
-		g.If(g.t, AboveEq, Imm(blockSize), other)
+		g.If(g.t, AboveEq, Imm(BlockSize), other)
 		g.Shr(g.u, g.u, g.t)
 		g.If(g.u, EQ, Imm(0), other)
 		g.TrailingZeros(g.u, g.u)
@@ -313,7 +310,7 @@ func (g *emitter) container(done Label) {
 	defer g.Scope()()
 	decline := g.stop[inContainer]
 	step := g.BlockStep()
-	block := make([]Vec, blockSize/step)
+	block := make([]Vec, BlockSize/step)
 	for i := range block {
 		block[i] = g.BlockVec()
 	}
@@ -331,7 +328,7 @@ func (g *emitter) container(done Label) {
 		g.AndNot(g.closes, g.closes, g.quotes)
 		g.count(done, decline)
 		g.Sar(inString, g.quotes, Imm(63))
-		g.Add(Cursor, Cursor, Imm(blockSize))
+		g.Add(Cursor, Cursor, Imm(BlockSize))
 	}
 
 	g.If(Cursor, AboveEq, Limit, decline)
@@ -389,11 +386,11 @@ func (g *emitter) mirror(v Vec) {
 	g.When(g.t, BelowEq, Cursor, func() {
 		g.Mov(g.u, jit.ScratchAt(mirrorDistance))
 		g.Prefetch(At(g.t, mirrorLead).Plus(g.u, 1))
-		for i := 0; i < blockSize; i += g.BlockStep() {
+		for i := 0; i < BlockSize; i += g.BlockStep() {
 			g.VMov(v, At(g.t, i))
 			g.VStore(At(g.t, i).Plus(g.u, 1), v)
 		}
-		g.Add(g.t, g.t, Imm(blockSize))
+		g.Add(g.t, g.t, Imm(BlockSize))
 		g.Store(jit.ScratchAt(mirrorNext), g.t)
 	})
 }
@@ -448,7 +445,7 @@ func (g *emitter) lastBracket(index, t Reg, done Label) {
 	leave, stay := g.Label(), g.Label()
 	if g.countsElements {
 		g.If(wanted, EQ, Imm(1), leave)
-		g.If(index, AboveEq, Imm(blockSize-len(",{")), leave)
+		g.If(index, AboveEq, Imm(BlockSize-len(",{")), leave)
 		g.Mov(t, At(Cursor, 1).Plus(index, 1).Sized(2))
 		g.Or(t, t, Imm(('['^'{')<<8))
 		g.If(t, NE, Text(",{"), leave)

@@ -65,7 +65,7 @@ func (s *Seeker) Reset(data []byte) {
 }
 
 // MirrorSlack is the room that a mirror needs beyond the text.
-const MirrorSlack = blockSize
+const MirrorSlack = ir.BlockSize
 
 // StartMirror lets the seeker copy the text from pos on to dst while it skips, so that
 // the wait for memory and the work overlap. dst must have room for all of that and
@@ -77,7 +77,7 @@ func (s *Seeker) StartMirror(dst []byte, pos int) {
 	keepOffStack(dst)
 	s.code, s.mirror = mirroringKernels(), dst
 	// Aligned stores are cheaper, so the copy up to the first whole line is made here.
-	lead := copy(dst[:-uintptr(unsafe.Pointer(&dst[0]))%blockSize], s.Data[pos:])
+	lead := copy(dst[:-uintptr(unsafe.Pointer(&dst[0]))%ir.BlockSize], s.Data[pos:])
 	next := s.origin() + uintptr(pos+lead)
 	binary.LittleEndian.PutUint64(s.machine.Scratch[mirrorNext:], uint64(next))
 	binary.LittleEndian.PutUint64(s.machine.Scratch[mirrorDistance:], uint64(uintptr(unsafe.Pointer(&dst[lead]))-next))
@@ -235,7 +235,7 @@ func (s *Seeker) ValueEnd(pos int) int {
 	case pos >= len(data):
 		return Malformed
 	case data[pos] == '"':
-		if end := jsonwire.ASCIIEnd(data[:min(len(data), pos+blockSize)], pos+1); end < len(data) && data[end] == '"' {
+		if end := jsonwire.ASCIIEnd(data[:min(len(data), pos+ir.BlockSize)], pos+1); end < len(data) && data[end] == '"' {
 			return end + 1
 		}
 		return stringEnd(data, pos+1)
@@ -296,7 +296,7 @@ func (s *Seeker) containerEnd(pos, open int, quoted bool) int {
 			if pos, at = s.run(code.rest, pos, inContainer); at == afterValue && pos <= len(data) {
 				return pos
 			}
-			open, quoted, until = int(regs[depth])+1, regs[inString] != 0, min(until, pos+blockSize)
+			open, quoted, until = int(regs[depth])+1, regs[inString] != 0, min(until, pos+ir.BlockSize)
 		}
 		for ; pos < until; pos++ {
 			switch c := data[pos]; {
@@ -331,7 +331,7 @@ func (s *Seeker) run(kernel jit.Routine, pos int, from stop) (int, stop) {
 	}
 	regs, origin := &s.machine.Regs, s.origin()
 	regs[ir.Cursor], regs[ir.Limit] = origin+uintptr(pos), origin+uintptr(limit)
-	regs[safeDepth] = uintptr(max(0, jsonwire.MaxDepth-blockSize-s.Depth))
+	regs[safeDepth] = uintptr(max(0, jsonwire.MaxDepth-ir.BlockSize-s.Depth))
 	s.machine.RunLeaf(uintptr(kernel))
 	return s.offset(ir.Cursor), stop(regs[stoppedAt])
 }

@@ -67,12 +67,6 @@ func (l *Listing) keyAt(i uint64) *string {
 	return (*string)(unsafe.Add(l.entries.Data, uintptr(i)*l.lister.Entry.Bytes))
 }
 
-// List returns the entries of the map at m. Its error is the speller's.
-func (ls *Lister) List(m unsafe.Pointer, sorted bool) (*Listing, error) {
-	l := ls.Empty()
-	return l, l.Relist(m, sorted)
-}
-
 // Len returns the length of the map at m.
 func (ls *Lister) Len(m unsafe.Pointer) int {
 	if ls.native.size != nil {
@@ -92,7 +86,7 @@ func (ls *Lister) Empty() *Listing {
 // Of reports whether the listing may be used again for a map of ls.
 func (l *Listing) Of(ls *Lister) bool { return l.lister == ls && !l.Exposed }
 
-// Relist replaces the listing's entries by those of another map of its type.
+// Relist replaces the listing's entries by those of the map at m. Its error is the speller's.
 func (l *Listing) Relist(m unsafe.Pointer, sorted bool) (err error) {
 	ls := l.lister
 	if l.forget(); ls.native.list != nil {

@@ -127,8 +127,8 @@ func (l *Listings) CloseFrom(level, slot int) {
 	}
 }
 
-// Reuse is like CloseFrom, but if the outermost of those listings came from ls, it
-// returns that one for [mapio.Listing.Relist]. Neighbours often have one type.
+// Reuse is like CloseFrom, and returns a listing of ls for [mapio.Listing.Relist]. That is
+// the outermost of those closed if it can be, since neighbours often have one type.
 func (l *Listings) Reuse(level, slot int, ls *mapio.Lister) *mapio.Listing {
 	l.CloseFrom(level, slot+1)
 	if n := len(*l) - 1; n >= 0 && (*l)[n].position == level*jit.FrameSlots+slot {
@@ -138,7 +138,7 @@ func (l *Listings) Reuse(level, slot int, ls *mapio.Lister) *mapio.Listing {
 		}
 		listing.Release()
 	}
-	return nil
+	return ls.Empty()
 }
 
 // Finish ends a call. The outermost listing stays, empty, for Reuse in the next one.

@@ -293,21 +293,17 @@ func (e *encoder) fields(n *node, base unsafe.Pointer, k key) error {
 
 // list returns the entries of the map at p. Keys other than strings come spelt.
 // It uses the memory of listing, unless that is nil.
-func (e *encoder) list(n *node, p unsafe.Pointer, listing *mapio.Listing) (_ *mapio.Listing, err error) {
-	if listing == nil {
-		listing, err = e.lister(n).List(p, e.sorted)
-	} else {
-		err = listing.Relist(p, e.sorted)
-	}
+func (e *encoder) list(n *node, p unsafe.Pointer, listing *mapio.Listing) error {
+	err := listing.Relist(p, e.sorted)
 	listing.Exposed = n.in().elem.exposed()
 	if err == nil && e.format.maxKey > 0 {
 		for _, i := range listing.Order {
 			if name, _ := listing.Entry(i); len(name) > e.format.maxKey {
-				return nil, fmt.Errorf("the key %.32q... of a %v is longer than %d bytes", name, n.Type.Type, e.format.maxKey)
+				return fmt.Errorf("the key %.32q... of a %v is longer than %d bytes", name, n.Type.Type, e.format.maxKey)
 			}
 		}
 	}
-	return listing, err
+	return err
 }
 
 func (e *encoder) lister(n *node) *mapio.Lister {
@@ -339,8 +335,8 @@ func (e *encoder) spell(b []byte, n *node, p unsafe.Pointer) ([]byte, error) {
 }
 
 func (e *encoder) entries(n *node, p unsafe.Pointer, k key) error {
-	listing, err := e.list(n, p, nil)
-	if err != nil {
+	listing := e.lister(n).Empty()
+	if err := e.list(n, p, listing); err != nil {
 		return err
 	}
 	defer listing.Release()

@@ -139,8 +139,8 @@ func (e *encoder) serveOmit(x writeExit) (pc uintptr, err error) {
 
 // serveMap lists a map's entries, which runs no user code, and returns their count in A.
 func (e *encoder) serveMap(x writeExit) (uintptr, error) {
-	listing, err := e.list(x.node, x.target(), e.listings.Reuse(x.level, x.slot, x.inside.lister))
-	if err != nil {
+	listing := e.listings.Reuse(x.level, x.slot, x.inside.lister)
+	if err := e.list(x.node, x.target(), listing); err != nil {
 		return 0, err
 	}
 	e.listings.Open(&e.Machine, x.level, x.slot, listing)

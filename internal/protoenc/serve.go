@@ -142,9 +142,6 @@ func (e *machine) pin(s *site) {
 // serveMap lists a map's entries for generated code.
 func (e *machine) serveMap(s *site) error {
 	listing := e.listings.Reuse(e.Level(), s.slot, s.lister)
-	if listing == nil {
-		listing = s.lister.Empty()
-	}
 	if err := listing.Relist(jit.Pointer(e.Regs[ir.Base]+s.field.Offset), e.Deterministic); err != nil {
 		return err
 	}

@@ -11,8 +11,6 @@ const (
 	firstBuffer = 4 << 10
 	// steadyBuffer is what the buffer grows to while reads keep filling it.
 	steadyBuffer = 64 << 10
-	// readPiece bounds a read, which for a reader in memory is one long copy.
-	readPiece = 256 << 10
 )
 
 // Input holds what has been read and not yet consumed. A decoder has no Close, so it
@@ -54,7 +52,7 @@ func (in *Input) ReadOnce(r io.Reader, limit int) error {
 	in.makeRoom()
 	held := len(in.unread)
 	room := in.unread[held:cap(in.unread)]
-	room = room[:min(len(room), limit, readPiece)]
+	room = room[:min(len(room), limit, alloc.Piece)]
 	n, err := r.Read(room[:len(room):len(room)])
 	in.unread, in.filled = in.unread[:held+n], n == len(room)
 	if err != nil {
