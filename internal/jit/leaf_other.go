@@ -3,4 +3,4 @@
 package jit
 
 // RunLeaf is never reached, since no generated code runs here.
-func (m *Machine) RunLeaf(uintptr) { panic(missingCPU()) }
+func (m *Machine) RunLeaf(uintptr) bool { panic(missingCPU()) }

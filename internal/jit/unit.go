@@ -113,6 +113,12 @@ func (e *Emitter) TakeSlots(n int) (first int, release func()) {
 	return first, func() { e.slots = first }
 }
 
+// FrameAt gives a unit that has no frame, and calls no other, the n words at m as its only slots.
+func (e *Emitter) FrameAt(m ir.Mem, n int) {
+	e.slots = FrameSlots - n
+	e.Lea(ir.Frame, m.Offset(-int(Slot(e.slots).Disp)))
+}
+
 // CallUnit runs u on the value at Base+offset, in a frame whose Depth is this
 // one's plus depth. If u is not compiled or the stack is full it goes to notReady
 // with nothing changed. The caller must hold site, which the new frame names.

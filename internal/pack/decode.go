@@ -12,16 +12,21 @@ import (
 	"github.com/mach/mach/internal/plan"
 )
 
-// decoder is the state of one call. Generated code sees it through ir.State.
-type decoder struct {
+// readState is the first part of what generated code sees through ir.State.
+type readState struct {
 	jit.Machine
+	skipped [maxSkipDepth]skippedContainer
+}
+
+// decoder is the state of one call.
+type decoder struct {
+	readState
 	arena alloc.Arena
 	reader
 	// credit is how many more items the input can hold. Every count that memory is
 	// allocated for is paid from it, so nested claims cannot add up to more.
 	credit int
 	window
-	skipped [maxSkipDepth]skippedContainer
 
 	registry      *Extensions
 	share, strict bool
@@ -29,7 +34,6 @@ type decoder struct {
 	level         int // the first free frame of the nesting stack
 	declined      int // counts the steps left to the engine, for tests
 	hops          int // open pointers that lead straight to another
-	roots         roots
 }
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
@@ -39,6 +43,12 @@ func Unmarshal(data []byte, v any, o *Options) error {
 	if o.MaxSize > 0 && len(data) > o.MaxSize {
 		return limit.SizeError(o.Format.name, o.MaxSize)
 	} else if mayBeLone(data, v, o.Format) && decodeLone(data, v, o) {
+		return nil
+	}
+	_, p := plan.Unpack(v)
+	r := o.rootOf(v, decoding)
+	if r != nil && r.short.Entry() != 0 && uint(len(data)-1) < shortInput && hasMargin(data) && o.MaxDepth == 0 && !o.RejectUnknown &&
+		r.decodeShort(r.short.Entry(), data, p) {
 		return nil
 	}
 	d, finished := decoders.Get().(*decoder), false
@@ -52,11 +62,9 @@ func Unmarshal(data []byte, v any, o *Options) error {
 			decoders.Put(d)
 		}
 	}()
-	typeWord, p := plan.Unpack(v)
-	r := d.roots.place(typeWord)
 	var n *node // stays nil for a known root
-	if d.generated = p != nil && len(data) > 0 && r.matches(typeWord, o) && jit.Enabled(); !d.generated {
-		if n = d.lookUp(v, len(data), o, r); n == nil {
+	if d.generated = r != nil && len(data) > 0; !d.generated {
+		if n = d.lookUp(v, len(data), o); n == nil {
 			finished = true
 			return fmt.Errorf("%s: cannot decode into %v: it must be a pointer that is not nil", o.Format.name, reflect.TypeOf(v))
 		}
@@ -85,11 +93,11 @@ func Unmarshal(data []byte, v any, o *Options) error {
 }
 
 // lookUp returns the node for the target of v, or nil if it has none. It chooses the
-// engine for an input of size bytes, and notes the root in place.
-func (d *decoder) lookUp(v any, size int, o *Options, place *root) *node {
+// engine for an input of size bytes, and notes the root.
+func (d *decoder) lookUp(v any, size int, o *Options) *node {
 	n, _ := targetOf(v, o)
 	if d.generated = n != nil && size > 0 && o.Format.generates(); d.generated {
-		place.note(plan.TypeWord(reflect.TypeOf(v)), o, n, n.decodeEntry(), false)
+		n.noteRoot(plan.TypeWord(reflect.TypeOf(v)), n.decodeEntry(), false)
 	}
 	return n
 }

@@ -66,7 +66,12 @@ type scanner struct {
 	rules
 	kernels         *kernels
 	memory          alloc.Access
-	depth, maxDepth int // of containers within the unit
+	depth, maxDepth int   // of containers within the unit
+	short           *root // is set in that root's short decoder
+}
+
+func newScanner(e *jit.Emitter, r rules) *scanner {
+	return &scanner{Emitter: e, rules: r, kernels: &r.format.kernels, memory: alloc.Access{Offset: arenaOffset}}
 }
 
 // decodeEntry returns the address of n's unit, or 0 if the engine must decode it.
@@ -75,8 +80,7 @@ func (n *node) decodeEntry() uintptr {
 		return entry
 	}
 	return n.Compile(n.format.name+" decode "+n.String(), func(e *jit.Emitter) {
-		s := &scanner{Emitter: e, rules: n.rules, kernels: &n.format.kernels, memory: alloc.Access{Offset: arenaOffset}}
-		s.unit(place{n, 0, anyKeySize})
+		newScanner(e, n.rules).unit(place{n, 0, anyKeySize})
 	})
 }
 
@@ -151,7 +155,7 @@ func (s *scanner) call(v place) {
 func (s *scanner) null(v place, other Label) {
 	s.format.takeNull(s.Builder, v.keySize, other)
 	for i := range int(v.Bytes+7) / 8 {
-		s.Store(v.word(i).Sized(min(int(v.Bytes), 8)), Imm(0))
+		s.Store(s.target(v).Offset(8*i).Sized(min(int(v.Bytes), 8)), Imm(0))
 	}
 }
 
@@ -169,7 +173,7 @@ func (s *scanner) body(v place) {
 	case !v.compiles:
 		s.Jump(c.odd)
 	case k <= kindTime:
-		s.leaf(v, v.word(0), c.odd)
+		s.leaf(v, s.target(v), c.odd)
 	case k == kindAny:
 		s.untyped(v, c)
 	case k == kindPointer:

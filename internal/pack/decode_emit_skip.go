@@ -28,13 +28,15 @@ func (s *scanner) unknownMember(v place, f frame, next, byGo Label) {
 		s.Jump(byGo)
 		return
 	}
-	s.If(strictAt, NE, Imm(0), byGo)
 	s.If(B, Above, Imm(maxGuessed), byGo)
-	depth := s.Temp()
-	s.Mov(depth, jit.FrameDepth)
-	s.Add(depth, depth, Imm(s.depth+maxSkipDepth))
-	s.If(depth, GT, maxDepthAt, byGo)
-	s.Free(depth)
+	if s.short == nil { // which runs only with the default limits
+		s.If(strictAt, NE, Imm(0), byGo)
+		depth := s.Temp()
+		s.Mov(depth, jit.FrameDepth)
+		s.Add(depth, depth, Imm(s.depth+maxSkipDepth))
+		s.If(depth, GT, maxDepthAt, byGo)
+		s.Free(depth)
+	}
 	s.Try(s.kernels.skipMember.Addr(), byGo)
 	s.addLeft(f, Imm(-1))
 	s.Jump(next)
@@ -49,7 +51,7 @@ func emitSkipMember(b *Builder, f *Format) {
 		unlessASCII(b, fail) // some other letters fold to K and S
 	}
 	top, end, opened, closed := b.Temp(), b.Temp(), b.Label(), b.Label()
-	innermost := At(State, unsafe.Offsetof(decoder{}.skipped)-size).Plus(top, 1)
+	innermost := At(State, unsafe.Offsetof(readState{}.skipped)-size).Plus(top, 1)
 	leftAt := innermost.Offset(int(unsafe.Offsetof(skippedContainer{}.left)))
 	endAt := innermost.Offset(int(unsafe.Offsetof(skippedContainer{}.end)))
 	b.Mov(A, valueStartAt)

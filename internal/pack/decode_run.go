@@ -37,9 +37,14 @@ type window struct {
 	padded  [paddedInput + readMargin]byte
 }
 
+// hasMargin reports whether the page that data, which is not empty, ends in has readMargin more.
+func hasMargin(data []byte) bool {
+	return uintptr(unsafe.Pointer(&data[len(data)-1]))%kernel.PageSize < kernel.PageSize-readMargin
+}
+
 func (d *decoder) openWindow() {
 	d.safeEnd = len(d.data)
-	if uintptr(unsafe.Pointer(&d.data[len(d.data)-1]))%kernel.PageSize < kernel.PageSize-readMargin {
+	if hasMargin(d.data) {
 		return
 	} else if len(d.data) <= paddedInput && !d.share {
 		d.data = d.padded[:copy(d.padded[:], d.data)]

@@ -17,13 +17,18 @@ import (
 	"github.com/mach/mach/internal/plan"
 )
 
-// encoder is the state of one call. Generated code sees it through ir.State.
-type encoder struct {
+// writeState is the first part of what generated code sees through ir.State.
+type writeState struct {
 	jit.Machine
 	origin uintptr // the address of the output
 	// keyData and keySize are the key of the next item, where the code does not know it.
 	keyData, keySize uintptr
-	zones            kernel.Zones
+}
+
+// encoder is the state of one call.
+type encoder struct {
+	writeState
+	zones kernel.Zones
 
 	rules
 	out       alloc.Buffer
@@ -42,7 +47,6 @@ type encoder struct {
 	word      unsafe.Pointer // the root's data word, where it can be addressed
 	// listers are for the maps whose keys only an encoder can spell.
 	listers   map[*node]*mapio.Lister
-	roots     roots
 	heldTypes output.HeldTypes
 }
 
@@ -54,13 +58,19 @@ func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
 	if v == nil {
 		return alloc.Append(dst, alloc.AsBytes(o.Format.null)), nil
 	}
-	e := encoders.Get().(*encoder)
 	typeWord, p := plan.Unpack(v)
+	r := o.rootOf(v, 0)
+	if r != nil && r.short.Entry() != 0 {
+		if out, done := appendShort(dst, r.short.Entry(), p); done {
+			return out, nil
+		}
+	}
+	e := encoders.Get().(*encoder)
 	if dst == nil {
 		e.out.Expect(typeWord)
 	}
-	if r := e.roots.place(typeWord); dst != nil || p == nil || !r.matches(typeWord, o) || r.inWord || cap(e.out.B) != alloc.SmallBuffer || !jit.Enabled() {
-		err = e.encode(v, o)
+	if dst != nil || r == nil || r.inWord || cap(e.out.B) != alloc.SmallBuffer {
+		err = e.encode(v, r, o)
 	} else {
 		// A small value feels every call, so its way has none that can be spared.
 		e.keySize = 0
@@ -86,13 +96,12 @@ func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
 	return dst, err
 }
 
-// encode goes straight into generated code if an earlier call had the same type and rules.
-func (e *encoder) encode(v any, o *Options) error {
-	typeWord, p := plan.Unpack(v)
-	r := e.roots.place(typeWord)
-	if p == nil || !r.matches(typeWord, o) || !jit.Enabled() {
-		return e.encodeUnseen(v, o, r)
+// encode goes straight into generated code if v has a root r.
+func (e *encoder) encode(v any, r *root, o *Options) error {
+	if r == nil {
+		return e.encodeUnseen(v, o)
 	}
+	_, p := plan.Unpack(v)
 	base := p
 	if e.keySize = 0; r.inWord {
 		e.word, base = p, unsafe.Pointer(&e.word)
@@ -112,15 +121,15 @@ func (e *encoder) serveRoot(s *writeSite, word unsafe.Pointer, o *Options) error
 	return e.finish(e.serve(s))
 }
 
-// encodeUnseen encodes v by way of the engine, and notes its root in r.
-func (e *encoder) encodeUnseen(v any, o *Options, r *root) error {
+// encodeUnseen encodes v by way of the engine, and notes its root.
+func (e *encoder) encodeUnseen(v any, o *Options) error {
 	typeWord, p := plan.Unpack(v)
 	if e.begin(p, o); p != nil && e.generated {
 		n, _ := e.held(v)
 		if n.kind == kindPointer && !n.in().elem.indirect() {
-			r.note(typeWord, o, n.inside.elem, n.inside.elem.encodeEntry(), false)
+			n.inside.elem.noteRoot(typeWord, n.inside.elem.encodeEntry(), false)
 		} else if !n.exposed() {
-			r.note(typeWord, o, n, n.encodeEntry(), n.Direct)
+			n.noteRoot(typeWord, n.encodeEntry(), n.Direct)
 		}
 	}
 	return e.finish(e.dynamic(v, &e.word, key{}))

@@ -46,9 +46,9 @@ const (
 )
 
 var (
-	originAt  = At(State, unsafe.Offsetof(encoder{}.origin))
-	keyDataAt = At(State, unsafe.Offsetof(encoder{}.keyData))
-	keySizeAt = At(State, unsafe.Offsetof(encoder{}.keySize))
+	originAt  = At(State, unsafe.Offsetof(writeState{}.origin))
+	keyDataAt = At(State, unsafe.Offsetof(writeState{}.keyData))
+	keySizeAt = At(State, unsafe.Offsetof(writeState{}.keySize))
 	zonesAt   = At(State, unsafe.Offsetof(encoder{}.zones))
 )
 
@@ -75,15 +75,19 @@ type writer struct {
 	depth   int
 }
 
+func newWriter(e *jit.Emitter, f *Format) *writer {
+	w := &writer{Emitter: output.Emitter{Emitter: e, Used: output.Unchecked}, format: f, kernels: &f.kernels}
+	w.AskRoom = func(retry Label) Label { return w.exit((*encoder).serveRoom, writeSite{}, retry, retry) }
+	return w
+}
+
 // encodeEntry returns the address of n's unit, or 0 if the engine must encode it.
 func (n *node) encodeEntry() uintptr {
 	if entry := n.Entry(); entry != 0 || !n.compiles {
 		return entry
 	}
 	return n.Compile(n.format.name+" encode "+n.String(), func(e *jit.Emitter) {
-		w := &writer{Emitter: output.Emitter{Emitter: e, Used: output.Unchecked}, format: n.format, kernels: &n.format.kernels}
-		w.AskRoom = func(retry Label) Label { return w.exit((*encoder).serveRoom, writeSite{}, retry, retry) }
-		v := source{n, 0, keyCode{inState: n.format.sized}}
+		w, v := newWriter(e, n.format), source{n, 0, keyCode{inState: n.format.sized}}
 		w.Branch(func(done Label) {
 			w.If(jit.FrameDepth, AboveEq, Imm(generatedDepth), w.decline(v, done))
 			w.body(v)

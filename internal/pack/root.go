@@ -1,40 +1,57 @@
 package pack
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/mach/mach/internal/jit"
+	"github.com/mach/mach/internal/plan"
+)
 
 // root is the way into generated code for the argument of a call, which spares later
 // calls with its type the look-ups.
 type root struct {
-	typeWord   unsafe.Pointer
-	format     *Format
-	extensions *Extensions
-	flags      Flags
-	inWord     bool  // the argument's data word is the value, and not its address
-	node       *node // of the value
-	entry      uintptr
-	words      uintptr // of the value, if it has pointers
+	node   *node // of the value
+	entry  uintptr
+	inWord bool    // the argument's data word is the value, and not its address
+	words  uintptr // of the value, if it has pointers
+
+	// short is compiled only for a flat struct, whose strings and byte slices are texts.
+	short jit.Unit
+	texts []*field
 }
 
-// roots has those that one encoder or decoder has met lately.
-type roots [32]root
+var roots plan.Cache[root]
 
-// place returns where the root for a type is, if it is anywhere.
-func (r *roots) place(typeWord unsafe.Pointer) *root {
-	return &r[uintptr(typeWord)/32%uintptr(len(r))] // a type's descriptor has at least 32 bytes
+// rootOf returns the root for an argument, or nil unless an earlier call had the same type and rules.
+func (o *Options) rootOf(v any, direction Flags) *root {
+	typeWord, p := plan.Unpack(v)
+	if p == nil || !jit.Enabled() {
+		return nil
+	}
+	r := o.rules(direction)
+	return roots.Get(r.cacheKey(typeWord))
 }
 
-// note remembers n, unless it has no entry.
-func (r *root) note(typeWord unsafe.Pointer, o *Options, n *node, entry uintptr, inWord bool) {
-	if entry != 0 {
-		*r = root{typeWord, o.Format, o.Extensions, o.Flags, inWord, n, entry, 0}
+// noteRoot remembers that such an argument leads to n, unless that has no entry.
+func (n *node) noteRoot(typeWord unsafe.Pointer, entry uintptr, inWord bool) {
+	if entry == 0 {
+		return
+	}
+	texts, flat := n.flatTexts()
+	r := roots.GetOrBuild(n.cacheKey(typeWord), func() *root {
+		r := &root{node: n, entry: entry, inWord: inWord, texts: texts}
 		if n.Pointers != nil {
 			r.words = n.Bytes / unsafe.Sizeof(entry)
 		}
+		return r
+	})
+	switch {
+	case !flat || inWord:
+	case n.flags&decoding != 0:
+		r.compileShortDecoder()
+	default:
+		r.compileShortEncoder()
 	}
-}
-
-func (r *root) matches(typeWord unsafe.Pointer, o *Options) bool {
-	return r.typeWord == typeWord && r.format == o.Format && r.flags == o.Flags && r.extensions == o.Extensions
 }
 
 // isZero reports whether the value at p, which has pointers and so is made of whole
