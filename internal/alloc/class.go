@@ -111,11 +111,10 @@ func (c *Class) one() unsafe.Pointer {
 	return reflect.MakeMap(c.Type.Type).UnsafePointer() // a map is one pointer
 }
 
-// move copies n values and, unless user code may still refer to the originals,
-// clears those. With a nil dst it only clears.
-func (a *Arena) move(c *Class, dst, src unsafe.Pointer, n int) {
+// move copies n values to dst, if that is not nil, and clears the originals if asked to.
+func (a *Arena) move(c *Class, dst, src unsafe.Pointer, n int, clears bool) {
 	switch size := uintptr(n) * c.Bytes; {
-	case dst != nil || c.Exposed:
+	case dst != nil || !clears:
 	case c.typed.clear != nil && size <= Piece:
 		c.typed.clear(src, n)
 		return
@@ -130,7 +129,7 @@ func (a *Arena) move(c *Class, dst, src unsafe.Pointer, n int) {
 		if dst != nil {
 			reflect.Copy(c.view(&a.headers[1], unsafe.Add(dst, offset), from.Len()), from)
 		}
-		if !c.Exposed {
+		if clears {
 			from.Clear()
 		}
 	}

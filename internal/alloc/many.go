@@ -49,6 +49,6 @@ func (a *Arena) Grow(c *Class, s *plan.Slice, n int) {
 		home = jit.Pointer(slot.Next) // inside a kept slab, as size is positive
 		slot.Next += size
 	}
-	a.move(c, home, s.Data, s.Len)
+	a.move(c, home, s.Data, s.Len, !c.Exposed)
 	s.Data, s.Cap = home, capacity
 }

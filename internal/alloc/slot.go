@@ -24,7 +24,12 @@ type Slot struct {
 type Run struct {
 	Start, End uintptr // the room
 	Next       uintptr // the end of the values so far
+	// Shown is set if user code may have seen the values, as if their class were Exposed.
+	Shown bool
 }
+
+// reusable reports whether the run's memory may be cleared and used again.
+func (r Run) reusable(c *Class) bool { return !c.Exposed && !r.Shown }
 
 // Len returns the number of values in the run.
 func (r Run) Len(c *Class) int { return c.size.divide(r.Next - r.Start) }
@@ -84,7 +89,7 @@ func (a *Arena) FirstRun(c *Class, slot int) Run {
 	}
 	a.Refill(c, slot, 1)
 	s := &a.slots[slot]
-	r := Run{s.Next, s.End, s.Next}
+	r := Run{Start: s.Next, End: s.End, Next: s.Next}
 	s.Span = Span{}
 	return r
 }
@@ -102,11 +107,11 @@ func (a *Arena) Spill(c *Class, slot int, r Run, inSlab bool) Run {
 		p, capacity = a.allocate(c, max(2*r.Len(c), int(256/c.Bytes), 1))
 		size = uintptr(capacity) * c.Bytes
 	}
-	a.move(c, p, jit.Pointer(r.Start), r.Len(c)) // the old room is kept, or is the slot's spare
-	if inSlab && !c.Exposed {
+	a.move(c, p, jit.Pointer(r.Start), r.Len(c), r.reusable(c)) // the old room is kept, or is the slot's spare
+	if inSlab && r.reusable(c) {
 		s.Span = Span{r.Start, r.End}
 	}
-	return Run{uintptr(p), uintptr(p) + size, uintptr(p) + used}
+	return Run{Start: uintptr(p), End: uintptr(p) + size, Next: uintptr(p) + used}
 }
 
 // Settle returns the slice for a run that was spilled. It moves the values to a
@@ -128,9 +133,17 @@ func (a *Arena) Settle(c *Class, slot int, r Run) plan.Slice {
 		home = jit.Pointer(s.Next) // inside a kept slab, as the run is not empty
 		s.Next += used
 	}
-	a.move(c, home, start, n)
-	a.setSpare(s, r)
+	if a.move(c, home, start, n, !r.Shown); !r.Shown {
+		a.setSpare(s, r)
+	}
 	return plan.Slice{Data: home, Len: n, Cap: n}
+}
+
+// Clear drops the values of a run of [Entries], unless user code may still refer to them.
+func (a *Arena) Clear(c *Class, r Run) {
+	if !c.Exposed {
+		a.move(c, nil, jit.Pointer(r.Start), r.Len(c), true) // kept by Spill, or the slot's spare
+	}
 }
 
 // Recycle clears a run of [Entries] and gives its room back to the slot.
@@ -139,7 +152,7 @@ func (a *Arena) Recycle(c *Class, slot int, r Run) {
 		return
 	}
 	s := &a.slots[slot]
-	a.move(c, nil, jit.Pointer(r.Start), r.Len(c)) // kept by Spill, or the slot's spare
+	a.Clear(c, r)
 	a.setSpare(s, r)
 	s.Span = Span{r.Start, r.End}
 }

@@ -100,6 +100,8 @@ func decode(data []byte, v any, o *Options, e extent) (int, error) {
 		// be cleared, since those writes are what tells the collector of the memory.
 		if d.release(); finished {
 			machines.Put(d)
+		} else {
+			d.zones = kernel.Zones{} // likewise for the locations
 		}
 	}()
 	d.begin(data, o, e)
@@ -200,4 +202,5 @@ func Tally(data []byte, v any) (jit.Tally, error) {
 	return d.tally, cmp.Or(err, d.saved)
 }
 
+// pointerAt takes the address of a pointer or a map.
 func pointerAt(p unsafe.Pointer) *unsafe.Pointer { return (*unsafe.Pointer)(p) }

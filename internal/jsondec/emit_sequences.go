@@ -43,6 +43,12 @@ func (r runCode) needRoom() {
 	r.If(Base, AboveEq, r.slot(slotEnd), r.exit((*machine).serveRoom, site{}, start, start))
 }
 
+// count sets B to the number of items before Base.
+func (r runCode) count() {
+	r.Sub(B, Base, r.slot(slotStart))
+	alloc.Count(r.Builder, B, r.class.Bytes)
+}
+
 // indentation skips the white space that indented text has before an item.
 func (e *emitter) indentation() {
 	e.Rarely(Byte(Cursor, 0), BelowEq, Imm(' '), func() {
@@ -53,6 +59,9 @@ func (e *emitter) indentation() {
 		})
 	})
 }
+
+// mayLeadBack reports whether decoding an n that holds something already can reach the slice that it is in.
+func (n *node) mayLeadBack() bool { return n.Pointers != nil && n.kind != kindString || n.exposed() }
 
 func (e *emitter) slice(v place) {
 	c := e.begin(v.site(), e.clearing(v, 3))
@@ -98,20 +107,39 @@ func (e *emitter) elements(v place, done Label, fresh bool, element func(place))
 	}
 	e.Store(r.slot(slotHome), Imm(inSlab))
 	r.open()
+	// watch emits body, with the count in B, for an array of the caller's whose elements may change the slice.
+	watch := func(body func(data, length Mem)) {
+		if !fresh && elem.mayLeadBack() {
+			e.Rarely(r.slot(slotHome), EQ, Imm(inTarget), func() {
+				r.count()
+				e.Mov(A, r.slot(slotBase))
+				body(At(A, v.offset), At(A, v.offset+8))
+			})
+		}
+	}
 	e.Bind(next)
 	r.needRoom()
+	watch(func(_, length Mem) {
+		e.Add(B, B, Imm(1))
+		e.When(B, Above, length, func() { e.Store(length, B) })
+	})
 	e.indentation()
 	element(placeOf(elem, 0))
 	e.Add(Base, Base, Imm(item.Bytes))
+	watch(func(data, length Mem) {
+		changed := e.exit((*machine).serveRest, v.site(), done, done)
+		e.If(B, Above, length, changed)
+		e.Mov(A, data)
+		e.If(A, NE, r.slot(slotStart), changed)
+	})
 	e.nextItem(']', next)
 
 	length := func() {
-		e.Sub(B, Base, r.slot(slotStart))
-		alloc.Count(e.Builder, B, item.Bytes)
+		r.count()
 		e.Mov(Base, r.slot(slotBase))
 	}
-	e.If(r.slot(slotHome), NE, Imm(inSlab), e.Cold(func() {
-		e.If(r.slot(slotHome), EQ, Imm(spilled), e.exit((*machine).serveClose, site{}, done, done))
+	e.If(r.slot(slotHome), AnyBits, Imm(spilled|inTarget), e.Cold(func() {
+		e.If(r.slot(slotHome), NE, Imm(inTarget), e.exit((*machine).serveClose, site{}, done, done))
 		length()
 		e.Store(v.word(1), B)
 		e.Jump(done)
@@ -131,7 +159,7 @@ func (e *emitter) array(v place) {
 	e.Lea(A, v.word(0))
 	e.within(func() {
 		// For Go, Cursor stays at each bracket or comma until it is clear that an element follows.
-		rest := e.exit((*machine).serveArrayRest, v.site(), c.done, c.done)
+		rest := e.exit((*machine).serveRest, v.site(), c.done, c.done)
 		start, closed := e.Here(), e.Label()
 		short := e.zeroRest(v, closed, rest)
 		e.If(Byte(Cursor, 1), EQ, Imm(']'), e.Cold(func() {

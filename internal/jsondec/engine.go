@@ -102,7 +102,7 @@ func (d *machine) interpret(n *node, p unsafe.Pointer, declared *node) error {
 	case c == '{' && n.kind == kindMap && n.in().key != nil:
 		return d.mapMembers(n, p)
 	case c == '[' && n.kind == kindSlice:
-		return d.slice(n, p)
+		return d.slice(n, p, 0)
 	case c == '[' && n.kind == kindArray:
 		return d.array(n, p, 0)
 	case c == '{' && n.kind == kindAny:

@@ -119,11 +119,11 @@ func (d *machine) field(f *field, p unsafe.Pointer) (err error) {
 	return err
 }
 
-func (d *machine) slice(n *node, p unsafe.Pointer) error {
+// slice decodes the elements from index count on. Any of them may change the slice.
+func (d *machine) slice(n *node, p unsafe.Pointer, count int) error {
 	elem, s := n.in().elem, (*plan.Slice)(p)
-	count := 0
 	for ; d.nextItem(); count++ {
-		if count == s.Cap {
+		for count >= s.Cap {
 			n.growSlice(s)
 		}
 		s.Len = max(s.Len, count+1)
@@ -131,7 +131,7 @@ func (d *machine) slice(n *node, p unsafe.Pointer) error {
 			return err
 		}
 	}
-	if s.Len = count; count == 0 {
+	if s.Len = min(s.Len, count); count == 0 {
 		*s = plan.Slice{Data: unsafe.Pointer(&plan.Empty)}
 	}
 	return nil

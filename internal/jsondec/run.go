@@ -98,7 +98,9 @@ func (d *machine) run(n *node, p unsafe.Pointer, declared *node) error {
 
 // engine runs decode, a step of the Go engine, within the scopes of an exit.
 func (d *machine) engine(x *exit, decode func() error) error {
-	d.tally.Declined++
+	if d.tally.Declined++; d.checked { // else the step is an odd scalar, which runs no user code
+		d.show(x)
+	}
 	saved, level := *x, d.level
 	d.path, d.level = append(d.path, step{site: x.site, level: x.level}), x.level+1
 	err := decode()
@@ -212,7 +214,8 @@ func (d *machine) serveMethod(x *exit) (uintptr, error) {
 	if err := d.check(); err != nil {
 		return 0, err
 	}
-	if n.kind == kindJSON { // the commonest needs the exit's scopes only for an error
+	if n.kind == kindJSON { // the commonest needs the exit's path only for an error
+		d.show(x)
 		return x.Next, d.userResult(x, n.json.On(p).UnmarshalJSON(d.forUser(text)))
 	}
 	return x.Next, d.engine(x, func() error { return d.callMethod(n, p, text) })
@@ -227,6 +230,7 @@ func (d *machine) serveText(x *exit) (uintptr, error) {
 	if err := d.check(); err != nil {
 		return 0, err
 	}
+	d.show(x)
 	return x.Next, d.userResult(x, x.node.text.On(x.target()).UnmarshalText(d.forUser(text)))
 }
 

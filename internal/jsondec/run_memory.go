@@ -32,10 +32,7 @@ func (d *machine) serveAdopt(x *exit) (uintptr, error) {
 }
 
 // innermost returns the state of the run that the exit is directly within.
-func (d *machine) innermost(x *exit) openScope {
-	frame := d.Frame(x.level)
-	return openScope{frame, x.base, frame.Slots[x.scope.slot+slotBase]}
-}
+func (d *machine) innermost(x *exit) openScope { return x.scope.open(d.Frame(x.level), x.base) }
 
 func (o openScope) container(sc *scope) unsafe.Pointer { return jit.Pointer(o.outer + sc.offset) }
 
@@ -52,7 +49,7 @@ func (d *machine) serveRoom(x *exit) (uintptr, error) {
 	case r.Next == r.Start:
 		r = d.arena.FirstRun(sc.class, slot)
 	case sc.node.kind == kindSlice:
-		r = d.arena.Spill(sc.class, slot, r, slots[slotHome] == inSlab)
+		r = d.arena.Spill(sc.class, slot, r, slots[slotHome]&spilled == 0)
 		slots[slotHome] = spilled
 	default:
 		r = d.arena.Spill(sc.class, slot, r, false)
@@ -121,13 +118,15 @@ func (d *machine) closeRun(sc *scope, o openScope, open int) (distinct bool) {
 		d.arena.Recycle(sc.class, slot, r)
 		return size == done
 	}
-	switch s := (*plan.Slice)(p); o.frame.Slots[sc.slot+slotHome] {
+	switch s := (*plan.Slice)(p); o.frame.Slots[sc.slot+slotHome] &^ shown {
 	case inSlab:
 		*s = plan.Slice{Data: jit.Pointer(r.Start), Len: done + open, Cap: done + open}
 	case spilled:
 		*s = d.arena.Settle(sc.class, slot, r)
 	case inTarget:
-		s.Len = max(s.Len, done+open)
+		if !sc.node.in().elem.mayLeadBack() { // else generated code has kept the length current
+			s.Len = max(s.Len, done+open)
+		}
 	}
 	return true
 }
@@ -169,16 +168,55 @@ func (d *machine) serveMethodKey(x *exit) (uintptr, error) {
 	return x.Retry, nil
 }
 
-// serveArrayRest has the engine finish an array whose length is not its type's.
-func (d *machine) serveArrayRest(x *exit) (uintptr, error) {
+// serveRest has the engine finish an array whose length is not its type's, or a slice
+// that one of its own elements has changed.
+func (d *machine) serveRest(x *exit) (uintptr, error) {
 	if err := d.check(); err != nil {
 		return 0, err
 	}
-	outer := d.innermost(x).outer
-	p := jit.Pointer(outer + x.offset)
-	done := int((x.base - uintptr(p)) / x.node.in().elem.Bytes)
-	x.site, x.base = &site{Site: x.Site, scope: x.scope.parent, node: x.node}, outer
-	return x.Next, d.engine(x, func() error { return d.array(x.node, p, done) })
+	n, sc, o := x.node, x.scope, d.innermost(x)
+	p := jit.Pointer(o.outer + x.offset)
+	x.site, x.base = &site{Site: x.Site, scope: sc.parent, node: n}, o.outer
+	err := d.engine(x, func() error {
+		if n.kind == kindSlice {
+			return d.slice(n, p, o.run(sc).Len(sc.class))
+		}
+		return d.array(n, p, int((o.item-uintptr(p))/n.in().elem.Bytes))
+	})
+	d.arena.KeepReferents(n.Type, p, 1) // a repeated key could overwrite what the engine stored
+	return x.Next, err
+}
+
+// show puts the items so far in the slices and maps that are open around an exit, where
+// user code finds them under encoding/json. The input must have been checked.
+func (d *machine) show(x *exit) {
+	for s, level, base := x.site, x.level, x.base; ; {
+		frame := d.Frame(level)
+		for sc := s.scope; sc != nil; sc = sc.parent {
+			o := sc.open(frame, base)
+			if base = o.outer; sc.class != nil {
+				d.showRun(sc, o)
+			}
+		}
+		if s = (*site)(frame.Caller()); s == nil || frame.Memo != 0 { // the callers have not moved since
+			return
+		}
+		frame.Memo, level, base = 1, level-1, base-s.offset
+	}
+}
+
+// showRun takes the run's last item to be unfinished.
+func (d *machine) showRun(sc *scope, o openScope) {
+	r, slots := o.run(sc), o.frame.Slots[sc.slot:]
+	items, done := jit.Pointer(r.Start), r.Len(sc.class)
+	if sc.node.kind == kindMap {
+		sc.node.in().filler.Fill(o.container(sc), items, done)
+		d.arena.Clear(sc.class, r)
+		slots[slotStart] = r.Next
+	} else if slots[slotHome] != inTarget {
+		*(*plan.Slice)(o.container(sc)) = plan.Slice{Data: items, Len: done + 1, Cap: done + 1}
+		slots[slotHome] |= shown
+	}
 }
 
 // unwind leaves open slices and maps as encoding/json does when an error stops it.

@@ -51,9 +51,10 @@ const (
 
 // The values of slotHome.
 const (
-	inSlab = iota
-	spilled
-	inTarget // in the array that the slice already had
+	inSlab   = 0
+	spilled  = 1
+	inTarget = 2 // in the array that the slice already had
+	shown    = 4 // is added to the first two once user code may have seen the elements
 )
 
 // openScope is a scope's state at run time.
@@ -64,7 +65,15 @@ type openScope struct {
 
 func (o openScope) run(sc *scope) alloc.Run {
 	slots := o.frame.Slots[sc.slot:]
-	return alloc.Run{Start: slots[slotStart], End: slots[slotEnd], Next: o.item}
+	return alloc.Run{Start: slots[slotStart], End: slots[slotEnd], Next: o.item, Shown: sc.node.kind == kindSlice && slots[slotHome]&shown != 0}
+}
+
+// open returns the state of a scope in frame, within which Base is base.
+func (sc *scope) open(frame *jit.Frame, base uintptr) openScope {
+	if sc.field != nil {
+		return openScope{frame, base, base}
+	}
+	return openScope{frame, base, frame.Slots[sc.slot+slotBase]}
 }
 
 // eachScope visits the scopes around s, from the innermost to the unit that Go entered.
@@ -72,10 +81,7 @@ func (d *machine) eachScope(s *site, level int, base uintptr, visit func(*scope,
 	for {
 		frame := d.Frame(level)
 		for sc := s.scope; sc != nil; sc = sc.parent {
-			open := openScope{frame, base, base}
-			if sc.field == nil {
-				open.outer = frame.Slots[sc.slot+slotBase]
-			}
+			open := sc.open(frame, base)
 			visit(sc, open)
 			base = open.outer
 		}

@@ -49,6 +49,7 @@ func (d *machine) undo(n *node, root unsafe.Pointer, offset uintptr, text []byte
 				return
 			}
 			if f := n.in().lookup(key); f != nil && len(f.Hops) > 0 {
+				// The snapshot's pointers are on the keep list.
 				*pointerAt(unsafe.Add(root, offset+f.Hops[0].Offset)) = *pointerAt(d.savedAt(offset + f.Hops[0].Offset))
 			} else if f != nil {
 				d.undo(f.node, root, offset+f.Offset, text, i)
