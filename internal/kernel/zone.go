@@ -103,8 +103,16 @@ func (z *Zones) fill(t time.Time) *zoneSpan {
 
 // widen has a span from fill cover all the time around t in which its zone holds, and keeps it.
 func (z *Zones) widen(s *zoneSpan, t time.Time) {
-	z.next = (z.next + 1) % zoneSpans
 	start, end := t.ZoneBounds()
+	// Where a zone's table of changes gives way to its yearly rule, the bounds can be too wide.
+	agrees := func(edge time.Time) bool {
+		from, until := edge.ZoneBounds()
+		return from.Equal(start) && until.Equal(end)
+	}
+	if !start.IsZero() && !agrees(start) || !end.IsZero() && !agrees(end.Add(-time.Second)) {
+		return
+	}
+	z.next = (z.next + 1) % zoneSpans
 	if s.start = math.MinInt64; !start.IsZero() {
 		s.start = start.Unix() + year1970
 	}
