@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -408,4 +409,24 @@ func TestFlatMessagesOutliveTheirInput(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAnErrorLeavesNoOldMemoryInAList(t *testing.T) {
+	element := protowire.AppendVarint(protowire.AppendTag(nil, 27, protowire.VarintType), 1)
+	overlong := append(protowire.AppendTag(nil, 27, protowire.VarintType), "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01"...)
+	for range 20 {
+		var garbage [][]byte
+		for size := 256; size < 1024; size += 2 {
+			garbage = append(garbage, bytes.Repeat([]byte{0xAA}, size))
+		}
+		runtime.KeepAlive(garbage)
+		decode(t, proto.Config{}, bytes.Repeat(element, 60), new(pb.Two))
+		runtime.GC()
+		decode(t, proto.Config{}, bytes.Repeat(element, 60), new(pb.Two))
+		m := new(pb.Two)
+		err := proto.Unmarshal(append(overlong, bytes.Repeat(element, 40)...), m)
+		if spare := m.ListUint64[len(m.ListUint64):cap(m.ListUint64)]; err == nil || slices.ContainsFunc(spare, func(u uint64) bool { return u != 0 }) {
+			t.Fatalf("error %v, and the spare capacity holds %x", err, spare)
+		}
+	}
 }

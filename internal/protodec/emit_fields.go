@@ -246,6 +246,7 @@ func (e *emitter) needElement(c tagCase) {
 		bytes := e.Temp()
 		e.Mul(bytes, B, Imm(size))
 		e.memory.TakeAligned(e.Builder, A, bytes, size, grow)
+		e.clearText(A, bytes) // an error would leave the rest in the list's capacity
 	} else {
 		e.memory.TakeMany(e.Builder, A, B, class, grow)
 	}
@@ -253,6 +254,17 @@ func (e *emitter) needElement(c tagCase) {
 	e.Store(list, A)
 	e.Store(list.Offset(16), B)
 	e.Bind(done)
+}
+
+// clearText zeroes a positive number of bytes that were just taken from the chunk, and
+// perhaps a word more of what is free. It overwrites bytes.
+func (e *emitter) clearText(from, bytes Reg) {
+	e.Sub(bytes, bytes, Imm(1))
+	e.And(bytes, bytes, Imm(-8))
+	next := e.Here()
+	e.Store(At(from, 0).Plus(bytes, 1), Imm(0))
+	e.Sub(bytes, bytes, Imm(8))
+	e.If(bytes, GE, Imm(0), next)
 }
 
 // entries collects the entries of a map side by side, and has Go store them.

@@ -214,7 +214,13 @@ func (d *machine) handOver(s *site, fields []byte) bool {
 	o := d.official()
 	o.Merge, o.AllowPartial, o.RecursionLimit = true, true, int(d.Frame(d.Level()).Depth)-s.depth
 	d.unsure = true
-	d.verdict = unmarshalOfficially(o, fields, s.message.At(d.base(0)))
+	returned := false
+	defer func() {
+		if !returned { // user code panicked, and clearing the keep list is what tells the collector of it
+			d.arena.Release()
+		}
+	}()
+	d.verdict, returned = unmarshalOfficially(o, fields, s.message.At(d.base(0))), true
 	return d.verdict == nil
 }
 
