@@ -257,3 +257,25 @@ func TestMalformedItems(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEmbeddedOpaqueTypeIsNotLost(t *testing.T) {
+	type (
+		Stamp   time.Time
+		private struct{ _, state int }
+	)
+	testkit.Engines(t, func(t *testing.T) {
+		if _, err := kspack.Marshal(struct{ Stamp }{}); err == nil || !strings.Contains(err.Error(), "Stamp: it has only unexported fields") {
+			t.Errorf("got the error %v", err)
+		}
+		want, _ := kspack.Marshal(struct{ A int }{})
+		got, err := kspack.Marshal(&struct {
+			sync.Mutex
+			private
+			Stamp `json:"-"`
+			A     int
+		}{private: private{state: 1}})
+		if err != nil || !bytes.Equal(got, want) {
+			t.Errorf("got %x (%v), want %x", got, err, want)
+		}
+	})
+}

@@ -308,3 +308,48 @@ func TestNilEmbeddedPointerStaysNil(t *testing.T) {
 		}
 	})
 }
+
+// optionalID has no bytes unless it is valid, and reads only a valid one.
+type optionalID struct{ valid bool }
+
+func (id optionalID) MarshalBinary() ([]byte, error) {
+	if !id.valid {
+		return nil, nil
+	}
+	return []byte{1}, nil
+}
+
+func (id *optionalID) UnmarshalBinary(data []byte) error {
+	if id.valid = len(data) == 1; !id.valid {
+		return errors.New("not an ID")
+	}
+	return nil
+}
+
+func TestNilFromAMethodIsWrittenAsNil(t *testing.T) {
+	testkit.Engines(t, func(t *testing.T) {
+		want := [2]optionalID{{false}, {true}}
+		data, err := msgpack.Marshal(want)
+		if err != nil || string(data) != "\x92\xc0\xc4\x01\x01" {
+			t.Fatalf("got %x (%v)", data, err)
+		}
+		var got [2]optionalID
+		if err := msgpack.Unmarshal(data, &got); err != nil || got != want {
+			t.Errorf("got %v (%v)", got, err)
+		}
+	})
+}
+
+func TestAListOfPointersIsFilled(t *testing.T) {
+	testkit.Engines(t, func(t *testing.T) {
+		for range 2 { // the first call with a type takes another way
+			var number int
+			var text string
+			list := []any{&number, "old", &text}
+			err := msgpack.Unmarshal([]byte("\x94\x07\xc3\xa1x\x09"), &list)
+			if err != nil || number != 7 || text != "x" || !slices.Equal(list, []any{&number, true, &text, int64(9)}) {
+				t.Errorf("got %d, %q and %v (%v)", number, text, list, err)
+			}
+		}
+	})
+}

@@ -37,6 +37,9 @@ func (s *scanner) slice(v place, c valueCode) {
 	defer release()
 	elem := v.in().elem
 	class := alloc.ClassOf(elem.Type, alloc.Traits{})
+	if v.inheritsInterfaces() {
+		s.If(v.word(1), NE, Imm(0), c.odd)
+	}
 	s.open(v, classArray, f, c.odd, func(next Reg) {
 		s.If(A, EQ, Imm(0), s.Cold(func() {
 			if s.format.sized {

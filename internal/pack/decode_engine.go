@@ -289,9 +289,12 @@ func (d *decoder) slice(n *node, s *plan.Slice, c container) error {
 	if err != nil {
 		return err
 	}
+	old := *s
 	*s = plan.Slice{Data: unsafe.Pointer(&plan.Empty)}
 	alloc.GrowValue(n.ValueAt(unsafe.Pointer(s)), count)
-	s.Len = count
+	if s.Len = count; n.inheritsInterfaces() {
+		alloc.Copy(unsafe.Slice((*plan.Interface)(s.Data), count), unsafe.Slice((*plan.Interface)(old.Data), min(old.Len, count)))
+	}
 	_, err = d.elements(n.in().elem, s.Data, 0, count, c)
 	return err
 }

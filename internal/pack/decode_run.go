@@ -263,8 +263,14 @@ func (d *decoder) serveElements(x readExit) (uintptr, error) {
 		if x.kind == kindArray {
 			return d.array(x.node, p, int((x.base-uintptr(p))/elem.Bytes), c)
 		}
+		// User code may have changed the slice, so the elements are found from Base.
+		var next unsafe.Pointer
+		if c.left > 0 {
+			next = jit.Pointer(x.base)
+		}
+		found, err := d.elements(elem, next, 0, int(c.left), c)
 		s := (*plan.Slice)(p)
-		s.Len, err = d.elements(elem, s.Data, s.Len-int(c.left), s.Len, c)
+		s.Len = max(0, s.Len-max(0, int(c.left)-found))
 		return err
 	})
 	d.arena.KeepReferents(x.Type, p, 1)
@@ -312,6 +318,7 @@ func (d *decoder) serveEntries(x readExit) (uintptr, error) {
 		if !x.inAny {
 			return d.entries(x.node, p, c)
 		}
+		// Within an any, the map's place is the interface's data word.
 		holder := (*any)(unsafe.Add(p, -int(unsafe.Offsetof(plan.Interface{}.Data))))
 		*holder, err = d.untypedEntries(&x.rules, *(*map[string]any)(p), c)
 		d.arena.Keep(*(*unsafe.Pointer)(p)) // it may be another map now

@@ -210,6 +210,8 @@ func (e *encoder) method(n *node, p unsafe.Pointer, k key) (err error) {
 	}
 	if err != nil {
 		return err
+	} else if content == nil && h.class == classBinary && e.format.nilIsNull {
+		return e.null(k)
 	}
 	return e.text(k, h, content)
 }

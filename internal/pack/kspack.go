@@ -124,13 +124,15 @@ func ksPlainTag(sf reflect.StructField) plan.Tag {
 	return tag
 }
 
-// ksTag makes a field of an embedded time or the like, which flattening would lose.
+// ksTag makes a field of an embedded time or the like, which flattening would lose. One without
+// marshal methods is then refused, unless it is unexported or a lock, which hold no content.
 func ksTag(sf reflect.StructField) plan.Tag {
 	tag, t := ksPlainTag(sf), sf.Type
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if sf.Anonymous && tag.Name == "" && opaque(t) && (binaryMethods.eitherOn(t) || textMethods.eitherOn(t)) {
+	if sf.Anonymous && tag.Name == "" && opaque(t) &&
+		(sf.IsExported() && t.PkgPath() != "sync" || binaryMethods.eitherOn(t) || textMethods.eitherOn(t)) {
 		tag.Name = sf.Name
 	}
 	return tag

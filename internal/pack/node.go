@@ -253,6 +253,12 @@ func (n *node) indirect() bool {
 	return n.kind == kindPointer || n.kind == kindAny || n.kind == kindInterface
 }
 
+// inheritsInterfaces reports whether the slice n has interfaces that are carried over to its
+// new array, so that MessagePack can be decoded through the pointers in []any{&a, &b}.
+func (n *node) inheritsInterfaces() bool {
+	return n.format.lenient && n.Elem().Kind() == reflect.Interface
+}
+
 // in returns the nodes within n.
 func (n *node) in() *inside {
 	n.once.Do(n.resolve)
