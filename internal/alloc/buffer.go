@@ -66,7 +66,7 @@ func (b *Buffer) grow(size int) {
 	grown := (*large)[:len(b.B)]
 	Copy(grown, b.B)
 	b.giveBack()
-	b.B, b.large = grown, large
+	b.B, b.large, b.repeat.direct = grown, large, 0
 }
 
 func (b *Buffer) giveBack() {

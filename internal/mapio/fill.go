@@ -16,7 +16,9 @@ type entry[K, V any] struct {
 	Value V
 }
 
-// native has code that the compiler specialised for one common map type.
+// native has code that the compiler specialised for one common map type. It is chosen only for
+// types of which that is the underlying type, so each m is the address of a map[K]V, and entries
+// have the layout of entry[K, V], with a string for K in a listing.
 type native struct {
 	mapType reflect.Type
 	fill    func(m, entries unsafe.Pointer, n, room int) int

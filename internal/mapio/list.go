@@ -63,6 +63,7 @@ func (l *Listing) Entry(i uint64) (key string, value unsafe.Pointer) {
 	return *l.keyAt(i), unsafe.Add(unsafe.Pointer(l.keyAt(i)), l.lister.ValueOffset)
 }
 
+// keyAt takes an index from Order. An entry starts with its key, as a string.
 func (l *Listing) keyAt(i uint64) *string {
 	return (*string)(unsafe.Add(l.entries.Data, uintptr(i)*l.lister.Entry.Bytes))
 }

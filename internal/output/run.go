@@ -80,6 +80,7 @@ func (p *Pins) addOuter(m *jit.Machine, s *Site, level int) {
 	}
 }
 
+// add takes a Base, which is never one past the end of an array: no loop exits after its last step.
 func (p *Pins) add(address uintptr) {
 	if p.open == len(p.list) {
 		if p.list == nil {

@@ -60,6 +60,7 @@ func (t *Type) Clear(p unsafe.Pointer, count int) {
 	clear(unsafe.Slice((*byte)(p), uintptr(count)*t.Bytes))
 }
 
+// clear writes only words that the type of the value at base declares to be pointers.
 func (p *Pointers) clear(base unsafe.Pointer) {
 	for _, offset := range p.Offsets {
 		*(*unsafe.Pointer)(unsafe.Add(base, offset)) = nil
