@@ -45,10 +45,12 @@ func Unmarshal(data []byte, v any, o *Options) error {
 	} else if mayBeLone(data, v, o.Format) && decodeLone(data, v, o) {
 		return nil
 	}
-	_, p := plan.Unpack(v)
-	r := o.rootOf(v, decoding)
-	if r != nil && r.short.Entry() != 0 && uint(len(data)-1) < shortInput && hasMargin(data) && o.MaxDepth == 0 && !o.RejectUnknown &&
-		r.decodeShort(r.short.Entry(), data, p) {
+	typeWord, p := plan.Unpack(v)
+	r := o.Format.decodeRoots.find(typeWord, o)
+	if r == nil || p == nil || !jit.Enabled() {
+		r = o.rootOf(v, decoding)
+	}
+	if r != nil && r.short.Entry() != 0 && r.decodeShort(data, p, o) {
 		return nil
 	}
 	d, finished := decoders.Get().(*decoder), false

@@ -59,9 +59,12 @@ func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
 		return alloc.Append(dst, alloc.AsBytes(o.Format.null)), nil
 	}
 	typeWord, p := plan.Unpack(v)
-	r := o.rootOf(v, 0)
+	r := o.Format.encodeRoots.find(typeWord, o)
+	if r == nil || p == nil || !jit.Enabled() {
+		r = o.rootOf(v, 0)
+	}
 	if r != nil && r.short.Entry() != 0 {
-		if out, done := appendShort(dst, r.short.Entry(), p); done {
+		if out, done := r.appendShort(dst, p); done {
 			return out, nil
 		}
 	}
@@ -137,7 +140,6 @@ func (e *encoder) encodeUnseen(v any, o *Options) error {
 
 func (e *encoder) begin(word unsafe.Pointer, o *Options) {
 	e.rules, e.registry, e.sorted, e.generated, e.word = o.rules(0), o.Extensions, o.SortedMaps, o.Format.generates(), word
-	e.flags &^= ShareInput
 }
 
 func (e *encoder) finish(err error) error {

@@ -35,6 +35,8 @@ type Format struct {
 	// null and emptyMap are how those are written as a whole value.
 	null, emptyMap string
 
+	encodeRoots, decodeRoots firstRoots
+
 	once    sync.Once
 	loaded  bool
 	kernels kernels

@@ -56,7 +56,11 @@ type rules struct {
 }
 
 func (o *Options) rules(direction Flags) rules {
-	return rules{o.Format, o.Extensions.typeSet(), o.Flags | o.Format.flag | direction}
+	flags := o.Flags | o.Format.flag | direction
+	if direction != decoding {
+		flags &^= ShareInput
+	}
+	return rules{o.Format, o.Extensions.typeSet(), flags}
 }
 
 // node is how one Go type is encoded, or decoded, under one set of rules. The nodes

@@ -77,11 +77,12 @@ func (r *root) compileShortEncoder() {
 	})
 }
 
-// appendShort runs the short encoder at pc on the struct at p, which is in the heap.
-func appendShort(dst []byte, pc uintptr, p unsafe.Pointer) (_ []byte, done bool) {
+// appendShort tries the short encoder on the struct at p, which is not on a stack, since it
+// escapes from [Append].
+func (r *root) appendShort(dst []byte, p unsafe.Pointer) (_ []byte, done bool) {
 	var e shortEncoder
 	e.Regs[Base] = uintptr(p)
-	done = e.RunLeaf(pc)
+	done = e.RunLeaf(r.short.Entry())
 	runtime.KeepAlive(p)
 	if !done {
 		return dst, false
@@ -133,17 +134,27 @@ func foundAt(i int) Mem {
 	return At(State, unsafe.Offsetof(shortDecoder{}.texts)+uintptr(i)*unsafe.Sizeof(foundText{}))
 }
 
-// decodeShort runs the short decoder at pc on the struct at p. Both that and the data,
-// which has its margin, are in the heap.
-func (r *root) decodeShort(pc uintptr, data []byte, p unsafe.Pointer) (done bool) {
+// decodeShort tries the short decoder on the struct at p. Neither that nor the data is on a stack,
+// since both escape from [Unmarshal].
+func (r *root) decodeShort(data []byte, p unsafe.Pointer, o *Options) (done bool) {
+	if len(data) == 0 || len(data) > shortInput || !hasMargin(data) || o.MaxDepth != 0 || o.RejectUnknown {
+		return false
+	}
 	var d shortDecoder
 	start := alloc.AddressOf(data)
 	end := start + uintptr(len(data))
 	d.Regs[Base], d.Regs[Cursor], d.Regs[Limit] = uintptr(p), start, end
-	if !d.RunLeaf(pc) || d.Regs[Cursor] != end {
+	if !d.RunLeaf(r.short.Entry()) || d.Regs[Cursor] != end {
 		return false
 	}
-	found, total := d.texts[:len(r.texts)], 0
+	r.storeTexts(p, d.texts[:len(r.texts)])
+	runtime.KeepAlive(data)
+	return true
+}
+
+// storeTexts stores in the struct at p the texts that were found in an input that is still alive.
+func (r *root) storeTexts(p unsafe.Pointer, found []foundText) {
+	total := 0
 	for i := range found {
 		total += max(found[i].size, 0)
 	}
@@ -156,7 +167,7 @@ func (r *root) decodeShort(pc uintptr, data []byte, p unsafe.Pointer) (done bool
 		if size < 0 {
 			continue
 		}
-		text := unsafe.Slice((*byte)(jit.Pointer(found[i].address)), size) // in data, static or nil
+		text := unsafe.Slice((*byte)(jit.Pointer(found[i].address)), size) // in the input, static or nil
 		if size > 0 && copies != nil {
 			copy(copies, text)
 			text, copies = copies[:size:size], copies[size:]
@@ -167,6 +178,4 @@ func (r *root) decodeShort(pc uintptr, data []byte, p unsafe.Pointer) (done bool
 			*(*[]byte)(target) = text
 		}
 	}
-	runtime.KeepAlive(data)
-	return true
 }

@@ -67,14 +67,16 @@ func TestFlatStructsNeedNoPoolAndOwnTheirTexts(t *testing.T) {
 	newEncoder, newDecoder := encoders.New, decoders.New
 	restore := func() { encoders, decoders = sync.Pool{New: newEncoder}, sync.Pool{New: newDecoder} }
 	defer restore()
-	for _, f := range formats {
-		o, want := &Options{Format: f}, flat{7, "name", 0.5, []byte{1, 2}, true, "note"}
+	for _, o := range []*Options{{Format: KSPack}, {Format: MessagePack}, {Format: MessagePack, Flags: ShareInput}} {
+		want := flat{7, "name", 0.5, []byte{1, 2}, true, "note"}
 		restore()
 		decode[flat](t, encode(t, &want, o), o)
 		encoders, decoders = sync.Pool{}, sync.Pool{}                  // which would panic
 		input := append(make([]byte, 0, 4096), encode(t, &want, o)...) // far from the end of a page
 		got := decode[flat](t, input, o)
-		clear(input)
+		if o.Flags&ShareInput == 0 {
+			clear(input)
+		}
 		_ = append(got.Data, "overrun"...)
 		requireSame(t, got, want)
 	}
