@@ -95,7 +95,7 @@ func TestBadJSON(t *testing.T) {
 		{"[NaN]", ":1:2: invalid character 'N'"},
 		{"{“a”:1}", ":1:2: invalid character '“'"},
 		{"{}\n\uFEFF{}", ":2:1: a byte order mark"},
-		{"[\x001\x00]\x00", ":1:2: a zero byte: the input is binary, or UTF-16 without"},
+		{"[\x001\x00]\x00", ":1:2: a zero byte: the input is binary, UTF-32, or UTF-16 without"},
 		{"\x81\xa1a\x01", ":1:1: invalid byte 0x81"},
 		{`{"a":[0,{"b/c":"caf` + "\xe9" + `"}]}`, ":1:20: at /a/1/b~1c: the text is not valid UTF-8"},
 		{"\uFEFF\"\xe9\"", ":1:2: the text is not valid UTF-8"},
@@ -128,4 +128,12 @@ func TestGet(t *testing.T) {
 	const withNaN = "\x82\x01\x02\xa1n\x91\xca\x7f\xc0\x00\x00"
 	expect(t, pipe(t, withNaN, "get /$key:1 --from msgpack"), "2\n")
 	run(withNaN, "get /n --from msgpack").mustFail(t, statusFailed, "byte 6: at /n/0: JSON cannot hold NaN")
+}
+
+func TestAFileOfLinesGetsOneLineForEachValue(t *testing.T) {
+	inDirectory(t, nil)
+	for _, name := range []string{"out.ndjson", "out.JSONL"} {
+		pipe(t, `{"a": [1, 2]} {"a": {"b": 3}}`, "get /a -o "+name)
+		expect(t, contentOf(t, name), "[1,2]\n{\"b\":3}\n")
+	}
 }

@@ -57,7 +57,14 @@ var extensions = map[string]transcode.Format{
 }
 
 // formatOf returns the format that the extension of a name stands for, or "".
-func formatOf(name string) transcode.Format { return extensions[strings.ToLower(filepath.Ext(name))] }
+func formatOf(name string) transcode.Format { return extensions[extensionOf(name)] }
+
+// holdsLines reports whether the extension of a name promises one value on each line.
+func holdsLines(name string) bool {
+	return extensionOf(name) == ".ndjson" || extensionOf(name) == ".jsonl"
+}
+
+func extensionOf(name string) string { return strings.ToLower(filepath.Ext(name)) }
 
 // usageError is a fault in the command line.
 type usageError struct{ error }
@@ -97,7 +104,7 @@ func parseRequest(args []string) (*request, error) {
 		} else if f := formatOf(r.output); f != "" && f != transcode.JSON {
 			return nil, usagef("%s always writes JSON, but %s is a name for %s: use convert, or another name", command, r.output, f)
 		}
-		r.To, r.Indented = transcode.JSON, true
+		r.To, r.Indented = transcode.JSON, !holdsLines(r.output)
 	case "convert":
 	default:
 		return nil, usagef("unknown command %q: give convert, get or fmt", command)

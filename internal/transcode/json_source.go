@@ -122,7 +122,7 @@ func syntaxFault(text []byte, offset int) error {
 	}
 	switch r, size := utf8.DecodeRune(text[offset:]); {
 	case r == 0:
-		cause = errors.New("a zero byte: the input is binary, or UTF-16 without a byte order mark")
+		cause = errors.New("a zero byte: the input is binary, UTF-32, or UTF-16 without a byte order mark")
 	case r == '\uFEFF':
 		cause = errors.New("a byte order mark within the text")
 	case r == utf8.RuneError && size == 1 && utf8.FullRune(text[offset:]):
