@@ -258,10 +258,10 @@ func TestMalformedItems(t *testing.T) {
 	})
 }
 
-func TestAnEmbeddedOpaqueTypeIsNotLost(t *testing.T) {
+func TestAnEmbeddedTimeIsNotLostButPrivateStateIsLeftOut(t *testing.T) {
 	type (
 		Stamp   time.Time
-		private struct{ _, state int }
+		Private struct{ state int }
 	)
 	testkit.Engines(t, func(t *testing.T) {
 		if _, err := kspack.Marshal(struct{ Stamp }{}); err == nil || !strings.Contains(err.Error(), "Stamp: it has only unexported fields") {
@@ -270,10 +270,10 @@ func TestAnEmbeddedOpaqueTypeIsNotLost(t *testing.T) {
 		want, _ := kspack.Marshal(struct{ A int }{})
 		got, err := kspack.Marshal(&struct {
 			sync.Mutex
-			private
+			Private
 			Stamp `json:"-"`
 			A     int
-		}{private: private{state: 1}})
+		}{Private: Private{state: 1}})
 		if err != nil || !bytes.Equal(got, want) {
 			t.Errorf("got %x (%v), want %x", got, err, want)
 		}

@@ -5,6 +5,7 @@ import (
 
 	. "github.com/mach/mach/internal/jit/ir"
 	"github.com/mach/mach/internal/kernel"
+	"github.com/mach/mach/internal/plan"
 )
 
 // maxZeroTests bounds the comparisons for one field tagged omitzero.
@@ -64,7 +65,7 @@ func (e *emitter) takeBackIfEmpty(f *field) {
 
 func (f *field) mayBeOmitted() bool {
 	k := f.Type.Kind()
-	return f.OmitZero || f.OmitEmpty && (emptyIfZero(k) || k == reflect.String || k == reflect.Slice ||
+	return f.OmitZero || f.OmitEmpty && (plan.EmptyIfZero(k) || k == reflect.String || k == reflect.Slice ||
 		k == reflect.Map || k == reflect.Array && f.Type.Len() == 0)
 }
 

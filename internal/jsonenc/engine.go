@@ -45,6 +45,8 @@ func (e *Encoder) dynamic(v any, word *unsafe.Pointer) error {
 		err := e.value(n.in().elem, p)
 		e.depth -= oneReference
 		return err
+	case n.Wrapped:
+		p = unsafe.Pointer(new(p))
 	case n.Direct:
 		p = unsafe.Pointer(word)
 	}

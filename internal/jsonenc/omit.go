@@ -40,23 +40,10 @@ func (f *field) omitted(p unsafe.Pointer) bool {
 		return *(*unsafe.Pointer)(p) == nil
 	case k == kindString && f.isZero == nil:
 		return *(*string)(p) == ""
-	case f.OmitEmpty && isEmpty(f.node.ValueAt(p)):
+	case f.OmitEmpty && plan.IsEmpty(f.node.ValueAt(p)):
 		return true
 	case f.isZero != nil:
 		return f.isZero(p)
 	}
 	return f.OmitZero && f.node.ValueAt(p).IsZero()
-}
-
-func isEmpty(v reflect.Value) bool {
-	switch k := v.Kind(); k {
-	case reflect.String, reflect.Slice, reflect.Array, reflect.Map:
-		return v.Len() == 0
-	default:
-		return emptyIfZero(k) && v.IsZero()
-	}
-}
-
-func emptyIfZero(k reflect.Kind) bool {
-	return k <= reflect.Float64 || k == reflect.Pointer || k == reflect.Interface
 }

@@ -26,10 +26,11 @@ type heldType struct {
 }
 
 // Note records that the unit at entry writes the values of type t that an interface
-// like v, whose node is owner, holds.
+// like v, whose node is owner, holds. A wrapped type is left to the engine.
 func (h *HeldTypes) Note(v *plan.Interface, owner unsafe.Pointer, t *plan.Type, entry uintptr) {
-	word := uintptr(v.Type)
-	h[uint64(word)*heldMultiplier>>(64-heldBits)] = heldType{word, uintptr(owner), entry, t.Direct}
+	if word := uintptr(v.Type); !t.Wrapped {
+		h[uint64(word)*heldMultiplier>>(64-heldBits)] = heldType{word, uintptr(owner), entry, t.Direct}
+	}
 }
 
 // EmitFindHeld is the kernel that looks up the interface at B, whose node is in A, in the

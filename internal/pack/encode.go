@@ -61,7 +61,7 @@ func Append(dst []byte, v any, o *Options) (_ []byte, err error) {
 	typeWord, p := plan.Unpack(v)
 	r := o.Format.encodeRoots.find(typeWord, o)
 	if r == nil || p == nil || !jit.Enabled() {
-		r = o.rootOf(v, 0)
+		r = o.rootOf(v, notDecoding)
 	}
 	if r != nil && r.short.Entry() != 0 {
 		if out, done := r.appendShort(dst, p); done {
@@ -139,7 +139,7 @@ func (e *encoder) encodeUnseen(v any, o *Options) error {
 }
 
 func (e *encoder) begin(word unsafe.Pointer, o *Options) {
-	e.rules, e.registry, e.sorted, e.generated, e.word = o.rules(0), o.Extensions, o.SortedMaps, o.Format.generates(), word
+	e.rules, e.registry, e.sorted, e.generated, e.word = o.rules(notDecoding), o.Extensions, o.SortedMaps, o.Format.generates(), word
 }
 
 func (e *encoder) finish(err error) error {

@@ -73,11 +73,15 @@ type writer struct {
 	format  *Format
 	kernels *kernels
 	depth   int
+	// midValue is that of the exits for room. It lasts until the value's words have been read for the last time.
+	midValue bool
 }
 
 func newWriter(e *jit.Emitter, f *Format) *writer {
 	w := &writer{Emitter: output.Emitter{Emitter: e, Used: output.Unchecked}, format: f, kernels: &f.kernels}
-	w.AskRoom = func(retry Label) Label { return w.exit((*encoder).serveRoom, writeSite{}, retry, retry) }
+	w.AskRoom = func(retry Label) Label {
+		return w.exit((*encoder).serveRoom, writeSite{midValue: w.midValue}, retry, retry)
+	}
 	return w
 }
 
@@ -90,6 +94,7 @@ func (n *node) encodeEntry() uintptr {
 		w, v := newWriter(e, n.format), source{n, 0, keyCode{inState: n.format.sized}}
 		w.Branch(func(done Label) {
 			w.If(jit.FrameDepth, AboveEq, Imm(generatedDepth), w.decline(v, done))
+			w.midValue = n.Direct && !n.Wrapped // it may be the data word of an interface
 			w.body(v)
 		})
 		w.ReturnFromUnit()
@@ -186,6 +191,7 @@ func (w *writer) body(v source) {
 // unlessNil writes v through body, which has room for a head, if its first word is not nil.
 func (w *writer) unlessNil(v source, c class, body func(done Label)) {
 	w.prepare(v.key)
+	w.midValue = false
 	w.Branch(func(done Label) {
 		w.If(v.word(0), EQ, Imm(0), w.Cold(func() {
 			w.format.putNil(w, c, v.key)
@@ -284,7 +290,9 @@ func (w *writer) slice(v source) {
 	w.unlessNil(v, classArray, func(done Label) {
 		w.Mov(A, v.word(1))
 		w.If(A, AboveEq, Imm(math.MaxUint32), w.decline(v, done))
+		w.midValue = true
 		w.container(classArray, A, v.key, func() {
+			w.midValue = false
 			w.Branch(func(empty Label) {
 				w.Mov(B, v.word(1))
 				w.If(B, EQ, Imm(0), empty)
@@ -349,7 +357,9 @@ func (w *writer) held(v source, done Label) {
 	for _, t := range usualTypes {
 		w.When(v.word(0), EQ, Imm(uintptr(plan.TypeWord(t))), func() {
 			if n := v.nodeOf(t); n.Direct {
+				w.midValue = true
 				w.body(source{n, v.offset + 8, v.key})
+				w.midValue = false
 			} else {
 				w.KeepingBase(0, func(int) {
 					w.Mov(Base, v.word(1))
@@ -371,7 +381,7 @@ func (w *writer) heldUnit(v source, done Label) {
 		Interface: v.word(0), Owner: Addr(v.node), Find: w.kernels.findHeld, Depth: Imm(w.depth),
 		Missed: w.exit((*encoder).serveHeld, writeSite{source: v}, done, done),
 		RoomSite: func(retry Label) (*output.Site, Imm) {
-			s, address := w.newSite((*encoder).serveRoom, writeSite{}, retry, retry)
+			s, address := w.newSite((*encoder).serveRoom, writeSite{midValue: true}, retry, retry)
 			return &s.Site, address
 		},
 	})

@@ -100,6 +100,8 @@ func (e *encoder) dynamic(v any, word *unsafe.Pointer, k key) error {
 		n = n.inside.elem
 	case n.exposed():
 		p = n.clone(reflect.ValueOf(v)) // a method may write to it, and an interface's value may be read-only
+	case n.Wrapped, n.Direct && e.inPieces: // a stream's writer is user code too
+		p = unsafe.Pointer(new(p))
 	case n.Direct:
 		p = unsafe.Pointer(word)
 	}

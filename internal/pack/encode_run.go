@@ -22,6 +22,9 @@ type writeSite struct {
 	depth int // within the unit
 	slot  int
 	after uintptr // the end of a call, for when the engine takes its value
+	// midValue is set if the code has looked at its value and will again. A stream's writer,
+	// which could change that, must then wait for the next exit.
+	midValue bool
 }
 
 // writeExit is generated code that is waiting for Go.
@@ -47,7 +50,9 @@ func (e *encoder) run(n *node, p unsafe.Pointer, k key) error {
 // step runs generated code up to its next exit, which is nil at the end of its value.
 func (e *encoder) step(pc uintptr) *writeSite {
 	e.out.Reserve(2 * output.Margin)
-	e.point()
+	if e.point(); e.due() {
+		e.Regs[ir.Limit] = e.Regs[ir.Cursor] + 1
+	}
 	s := (*writeSite)(e.Run(pc))
 	output.Collect(&e.Machine, &e.out)
 	return s
@@ -64,7 +69,7 @@ func (e *encoder) serve(s *writeSite) error {
 	for s != nil {
 		x := writeExit{s, e.Level(), e.Regs[ir.Base]}
 		pc, err := s.serve(e, x)
-		if err == nil && e.due() {
+		if err == nil && e.due() && !x.midValue {
 			err = e.engine(x, e.flush)
 		}
 		if err != nil {

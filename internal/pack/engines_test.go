@@ -173,7 +173,7 @@ func TestGeneratedCodeTakesTheUsualCases(t *testing.T) {
 		encode(t, want, o)
 		requireSame(t, decode[sample](t, data, o), *want)
 		requireSame(t, decode[sample](t, reordered, o), *want)
-		if e.declined+d.declined > 0 || o.rootOf(want, 0) == nil || o.rootOf(want, decoding) == nil {
+		if e.declined+d.declined > 0 || o.rootOf(want, notDecoding) == nil || o.rootOf(want, decoding) == nil {
 			t.Errorf("%s: the engine took %d values to encode and %d to decode", f.name, e.declined, d.declined)
 		}
 	}

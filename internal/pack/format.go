@@ -23,7 +23,8 @@ type Format struct {
 	name string
 	flag Flags
 
-	// sized is set if a container states its size in bytes, and not only its count.
+	// sized is set for kspack. Its containers state their size in bytes, its items carry their
+	// keys, and its times are objects.
 	sized bool
 	// nilIsNull is set if null stands for a nil slice or map, and hides from methods.
 	nilIsNull bool
@@ -149,6 +150,8 @@ const (
 
 	decoding
 	isKSPack
+
+	notDecoding Flags = 0
 )
 
 // Options configure one call.

@@ -118,21 +118,20 @@ func opaque(t reflect.Type) bool {
 
 func ksPlainTag(sf reflect.StructField) plan.Tag {
 	tag := plan.ParseTag(sf.Tag.Get("json"))
-	if !plan.PlainName(tag.Name, " !#$%&()*+-./:<=>?@[]^_{|}~") {
+	if !plan.PlainName(tag.Name, " !#$%&()*+-./:<=>?@[]^_{|}~") { // unlike encoding/json, the format has no semicolon
 		tag.Name = ""
 	}
 	return tag
 }
 
-// ksTag makes a field of an embedded time or the like, which flattening would lose. One without
-// marshal methods is then refused, unless it is unexported or a lock, which hold no content.
+// ksTag makes a field of an embedded time or the like, which flattening would lose. A type that is
+// defined as a time has no marshal methods, and is then refused.
 func ksTag(sf reflect.StructField) plan.Tag {
 	tag, t := ksPlainTag(sf), sf.Type
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if sf.Anonymous && tag.Name == "" && opaque(t) &&
-		(sf.IsExported() && t.PkgPath() != "sync" || binaryMethods.eitherOn(t) || textMethods.eitherOn(t)) {
+	if sf.Anonymous && tag.Name == "" && opaque(t) && (t.ConvertibleTo(timeType) || binaryMethods.eitherOn(t) || textMethods.eitherOn(t)) {
 		tag.Name = sf.Name
 	}
 	return tag

@@ -36,16 +36,7 @@ func (f *field) omittedAt(base unsafe.Pointer, depth int) bool {
 	case f.omit == omitDeep:
 		return depth < maxEmptyDepth && f.node.deeplyEmpty(p, depth)
 	default:
-		return f.omit == omitPlain && plainlyEmpty(f.node.ValueAt(p))
-	}
-}
-
-func plainlyEmpty(v reflect.Value) bool {
-	switch k := v.Kind(); k {
-	case reflect.String, reflect.Slice, reflect.Array, reflect.Map:
-		return v.Len() == 0
-	default:
-		return (k <= reflect.Float64 || k == reflect.Pointer || k == reflect.Interface) && v.IsZero()
+		return f.omit == omitPlain && plan.IsEmpty(f.node.ValueAt(p))
 	}
 }
 
@@ -56,14 +47,16 @@ func (n *node) deeplyEmpty(p unsafe.Pointer, depth int) bool {
 		return true
 	case k == reflect.Interface:
 		held, data := n.held(v.Interface())
-		if held.Direct {
+		if held.Wrapped {
+			data = unsafe.Pointer(new(data))
+		} else if held.Direct {
 			data = unsafe.Pointer(&(*plan.Interface)(p).Data)
 		}
 		return held.deeplyEmpty(data, depth) // only read: IsZero gets a copy
 	case n.hasIsZero:
 		return v.Interface().(zeroer).IsZero()
 	case k != reflect.Struct:
-		return plainlyEmpty(v)
+		return plan.IsEmpty(v)
 	case n.kind != kindStruct && !v.IsZero():
 		return false // its methods write it, and they may see what no field shows
 	}

@@ -28,7 +28,8 @@ const (
 	shortSlots = 2
 )
 
-// flatTexts returns the strings and byte slices of n, if it is a flat struct.
+// flatTexts returns the strings and byte slices of n, if it is a flat struct. The code for its
+// fields must reach no state beyond a [writeState] or a [readState], which is all that the stack has.
 func (n *node) flatTexts() (texts []*field, flat bool) {
 	if n.kind != kindStruct || len(n.in().fields) > maxFlatFields {
 		return nil, false

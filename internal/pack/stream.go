@@ -34,7 +34,7 @@ func (s *Encoder) Encode(v any) error {
 		}
 	}()
 	e.stream, e.inPieces = s.w, !s.options.Format.sized
-	err := e.encode(v, s.options.rootOf(v, 0), &s.options)
+	err := e.encode(v, s.options.rootOf(v, notDecoding), &s.options)
 	if err == nil {
 		err = e.flush()
 	}

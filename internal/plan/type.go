@@ -15,6 +15,9 @@ type Type struct {
 	// Direct reports whether an interface holds the value itself in its data
 	// word, and not a pointer to it.
 	Direct bool
+	// Wrapped is set for a Direct struct or array. User code can run between two reads of its
+	// word, so an encoder must not read that from an interface which the code could change.
+	Wrapped bool
 
 	pointerWord unsafe.Pointer
 }
@@ -29,6 +32,7 @@ func TypeOf(t reflect.Type) *Type {
 			// A boxed zero value still has an address; a direct one is a nil word.
 			_, data := Unpack(reflect.Zero(t).Interface())
 			p.Direct = data == nil
+			p.Wrapped = p.Direct && (t.Kind() == reflect.Struct || t.Kind() == reflect.Array)
 		}
 		return p
 	})

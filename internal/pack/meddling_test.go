@@ -1,0 +1,96 @@
+package pack
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+	"testing"
+
+	"github.com/mach/mach/internal/testkit"
+)
+
+// The tests in this file have user code change the value that is being encoded.
+
+type meddlingWriter struct {
+	bytes.Buffer
+	meddle func()
+}
+
+func (w *meddlingWriter) Write(b []byte) (int, error) {
+	w.meddle()
+	return w.Buffer.Write(b)
+}
+
+// rowsOf returns a slice of structs that each have some integers before a field of type last.
+// Their number decides where the code looks for room.
+func rowsOf(integers int, last reflect.Type) reflect.Value {
+	const count = 12_000
+	var fields []reflect.StructField
+	for i := range integers {
+		fields = append(fields, reflect.StructField{Name: string(rune('A' + i)), Type: reflect.TypeFor[int]()})
+	}
+	fields = append(fields, reflect.StructField{Name: "Z", Type: last})
+	return reflect.MakeSlice(reflect.SliceOf(reflect.StructOf(fields)), count, count)
+}
+
+func TestAWriterThatChangesTheValueGetsTheOldOrTheNew(t *testing.T) {
+	type pair struct{ A, B int }
+	o := &Options{Format: MessagePack}
+	testkit.Engines(t, func(t *testing.T) {
+		for _, c := range []struct {
+			field    reflect.Type
+			old, new any
+		}{
+			{reflect.TypeFor[[]int](), []int{1, 2}, []int{3}},
+			{reflect.TypeFor[any](), &pair{1, 2}, "another type"},
+			{reflect.TypeFor[any](), struct{ P *pair }{&pair{1, 2}}, "another type"},
+			{reflect.TypeFor[any](), map[string]any{"k": true}, "another type"},
+		} {
+			oldText, newText := fmt.Sprint(decode[any](t, encode(t, c.old, o), o)), fmt.Sprint(c.new)
+			for integers := range 14 {
+				rows := rowsOf(integers, c.field)
+				set := func(v any) {
+					for i := range rows.Len() {
+						rows.Index(i).Field(integers).Set(reflect.ValueOf(v))
+					}
+				}
+				set(c.old)
+				w := &meddlingWriter{}
+				w.meddle = func() { set(c.new); w.meddle = func() {} }
+				stream := NewEncoder(w, *o)
+				if err := stream.Encode(rows.Interface()); err != nil {
+					t.Fatal(err)
+				}
+				for i, row := range decode[[]struct{ Z any }](t, w.Bytes(), o) {
+					if got := fmt.Sprint(row.Z); got != oldText && got != newText || i == rows.Len()-1 && got != newText {
+						t.Fatalf("%T after %d integers: row %d is %s", c.old, integers, i, got)
+					}
+				}
+			}
+		}
+	})
+}
+
+// onAsking runs whenever an asked is asked whether it is zero.
+var onAsking func()
+
+type asked struct{ A, B int }
+
+func (*asked) IsZero() bool {
+	onAsking()
+	return false
+}
+
+func TestAMethodMayReplaceWhatItsInterfaceHolds(t *testing.T) {
+	type wrapper struct {
+		P *asked `msgpack:",omitempty"`
+	}
+	o := &Options{Format: MessagePack}
+	testkit.Engines(t, func(t *testing.T) {
+		for range 3 { // later calls know the type
+			box := &struct{ V any }{wrapper{&asked{1, 2}}}
+			onAsking = func() { box.V = "another type" }
+			requireSame(t, fmt.Sprint(decode[any](t, encode(t, box, o), o)), "map[V:map[P:map[A:1 B:2]]]")
+		}
+	})
+}
