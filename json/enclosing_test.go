@@ -3,6 +3,7 @@ package json_test
 import (
 	std "encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -173,6 +174,43 @@ func TestAMethodMaySwapInAShorterSlice(t *testing.T) {
 		err := json.Unmarshal([]byte(`[{},{"Link":1},{"Number":77}]`), &list)
 		if err != nil || !slices.Equal(list, []entry{{}, {}, {Number: 77}}) || !slices.Equal(other, make([]entry, 8)) {
 			t.Errorf("got %v (%v), and %v around the shorter slice", list, err, other)
+		}
+	})
+}
+
+func TestAMethodMayClipItsSlice(t *testing.T) {
+	type entry struct{ Link *jsonWitness }
+	testkit.Engines(t, func(t *testing.T) {
+		for _, more := range []int{2, 40} {
+			list := make([]entry, 0, 64)
+			onWitness = func() { list = slices.Clip(list) }
+			watch(t, func() string { return "a clipped slice" }, func() string {
+				err := json.Unmarshal([]byte(`[{"Link":1}`+strings.Repeat(`,{}`, more)+`]`), &list)
+				if header := reflect.ValueOf(list); err != nil || header.Len() != 1+more || header.Cap() <= more {
+					return fmt.Sprintf("length %d and capacity %d (%v)", header.Len(), header.Cap(), err)
+				}
+				return ""
+			})
+		}
+	})
+}
+
+type zeroWitness struct{ A, B int }
+
+func (*zeroWitness) IsZero() bool {
+	onWitness()
+	return false
+}
+
+func TestAMethodMayReplaceWhatItsInterfaceHolds(t *testing.T) {
+	type wrapper struct {
+		P *zeroWitness `json:",omitzero"`
+	}
+	testkit.Engines(t, func(t *testing.T) {
+		for range 3 { // later calls know the type
+			box := &struct{ V any }{wrapper{&zeroWitness{1, 2}}}
+			onWitness = func() { box.V = "another type" }
+			compareEncodes(t, box, json.Marshal, returning(`{"V":{"P":{"A":1,"B":2}}}`))
 		}
 	})
 }

@@ -132,6 +132,14 @@ func checkHugeBuffersLeave(t *testing.T) {
 	roundTrip(t, small)
 	before := testkit.SettledHeap()
 	roundTrip(t, []string{strings.Repeat("huge\n", 8*mebibyte/5)})
+	onWitness = func() {}
+	wide := "{" + strings.Repeat(`"k":{},`, 38_999) + `"k":{"Last":1}}`
+	orFatal(t, func() error {
+		return json.Unmarshal([]byte(wide), new(map[string]struct {
+			Last *jsonWitness
+			_    [240]byte
+		}))
+	})()
 	for range 5 {
 		for range 200 {
 			roundTrip(t, small)

@@ -115,12 +115,12 @@ func (a *Arena) Spill(c *Class, slot int, r Run, inSlab bool) Run {
 }
 
 // Settle returns the slice for a run that was spilled. It moves the values to a
-// slab or to memory of their exact size, unless the working memory is too large
-// to use again: then the slice keeps it.
+// slab or to memory of their exact size, unless the working memory cannot be used
+// again and suits the slice, which then keeps it.
 func (a *Arena) Settle(c *Class, slot int, r Run) plan.Slice {
 	s, n, used := &a.slots[slot], r.Len(c), r.Next-r.Start
 	start := jit.Pointer(r.Start) // kept by Spill
-	if c.Exposed || r.End-r.Start > keptBytes {
+	if c.Exposed || r.End-r.Start > keptBytes || r.Shown && 2*used >= r.End-r.Start {
 		return plan.Slice{Data: start, Len: n, Cap: int((r.End - r.Start) / c.Bytes)}
 	}
 	var home unsafe.Pointer
@@ -139,20 +139,13 @@ func (a *Arena) Settle(c *Class, slot int, r Run) plan.Slice {
 	return plan.Slice{Data: home, Len: n, Cap: n}
 }
 
-// Clear drops the values of a run of [Entries], unless user code may still refer to them.
-func (a *Arena) Clear(c *Class, r Run) {
-	if !c.Exposed {
-		a.move(c, nil, jit.Pointer(r.Start), r.Len(c), true) // kept by Spill, or the slot's spare
-	}
-}
-
 // Recycle clears a run of [Entries] and gives its room back to the slot.
 func (a *Arena) Recycle(c *Class, slot int, r Run) {
 	if c.Exposed || r.End == r.Start || r.End-r.Start > keptBytes {
 		return
 	}
 	s := &a.slots[slot]
-	a.Clear(c, r)
+	a.move(c, nil, jit.Pointer(r.Start), r.Len(c), true) // kept by Spill, or the slot's spare
 	a.setSpare(s, r)
 	s.Span = Span{r.Start, r.End}
 }

@@ -108,29 +108,33 @@ func (e *emitter) elements(v place, done Label, fresh bool, element func(place))
 	e.Store(r.slot(slotHome), Imm(inSlab))
 	r.open()
 	// watch emits body, with the count in B, for an array of the caller's whose elements may change the slice.
-	watch := func(body func(data, length Mem)) {
+	watch := func(body func(header Mem)) {
 		if !fresh && elem.mayLeadBack() {
 			e.Rarely(r.slot(slotHome), EQ, Imm(inTarget), func() {
 				r.count()
 				e.Mov(A, r.slot(slotBase))
-				body(At(A, v.offset), At(A, v.offset+8))
+				body(At(A, v.offset))
 			})
 		}
 	}
 	e.Bind(next)
 	r.needRoom()
-	watch(func(_, length Mem) {
+	watch(func(header Mem) {
 		e.Add(B, B, Imm(1))
-		e.When(B, Above, length, func() { e.Store(length, B) })
+		e.When(B, Above, header.Offset(8), func() { e.Store(header.Offset(8), B) })
 	})
 	e.indentation()
 	element(placeOf(elem, 0))
 	e.Add(Base, Base, Imm(item.Bytes))
-	watch(func(data, length Mem) {
+	watch(func(header Mem) {
 		changed := e.exit((*machine).serveRest, v.site(), done, done)
-		e.If(B, Above, length, changed)
-		e.Mov(A, data)
+		e.If(B, Above, header.Offset(8), changed)
+		e.Mov(B, header.Offset(16))
+		e.Mov(A, header)
 		e.If(A, NE, r.slot(slotStart), changed)
+		e.Mul(B, B, Imm(item.Bytes))
+		e.Add(A, A, B)
+		e.If(A, Below, r.slot(slotEnd), changed) // the capacity has shrunk
 	})
 	e.nextItem(']', next)
 
@@ -238,6 +242,7 @@ func (e *emitter) members(v place, done Label) {
 	}))
 	r := e.beginRun(v, in.filler.Entry, alloc.Entries)
 	defer r.end()
+	e.markOffset(r.slot(slotShown))
 	r.open()
 	next := e.Here()
 	r.needRoom()
@@ -246,7 +251,7 @@ func (e *emitter) members(v place, done Label) {
 	stored := e.Label()
 	switch {
 	case in.key.kind >= kindText:
-		_, release := e.TakeSlots(1) // slotKeyEnd, since slots are taken in order
+		_, release := e.TakeSlots(2) // slotKey and slotKeyEnd, since slots are taken in order
 		defer release()
 		e.markOffset(r.slot(slotKey))
 		e.skip(v.flags)

@@ -109,11 +109,7 @@ func (d *machine) closeRun(sc *scope, o openScope, open int) (distinct bool) {
 	done := r.Len(sc.class)
 	r.Next += uintptr(open) * sc.class.Bytes
 	if sc.node.kind == kindMap {
-		var entries unsafe.Pointer
-		if done > 0 {
-			entries = jit.Pointer(r.Start)
-		}
-		size := sc.node.in().filler.Fill(p, entries, done)
+		size := o.storeEntries(sc, done)
 		d.arena.Keep(*pointerAt(p))
 		d.arena.Recycle(sc.class, slot, r)
 		return size == done
@@ -185,38 +181,6 @@ func (d *machine) serveRest(x *exit) (uintptr, error) {
 	})
 	d.arena.KeepReferents(n.Type, p, 1) // a repeated key could overwrite what the engine stored
 	return x.Next, err
-}
-
-// show puts the items so far in the slices and maps that are open around an exit, where
-// user code finds them under encoding/json. The input must have been checked.
-func (d *machine) show(x *exit) {
-	for s, level, base := x.site, x.level, x.base; ; {
-		frame := d.Frame(level)
-		for sc := s.scope; sc != nil; sc = sc.parent {
-			o := sc.open(frame, base)
-			if base = o.outer; sc.class != nil {
-				d.showRun(sc, o)
-			}
-		}
-		if s = (*site)(frame.Caller()); s == nil || frame.Memo != 0 { // the callers have not moved since
-			return
-		}
-		frame.Memo, level, base = 1, level-1, base-s.offset
-	}
-}
-
-// showRun takes the run's last item to be unfinished.
-func (d *machine) showRun(sc *scope, o openScope) {
-	r, slots := o.run(sc), o.frame.Slots[sc.slot:]
-	items, done := jit.Pointer(r.Start), r.Len(sc.class)
-	if sc.node.kind == kindMap {
-		sc.node.in().filler.Fill(o.container(sc), items, done)
-		d.arena.Clear(sc.class, r)
-		slots[slotStart] = r.Next
-	} else if slots[slotHome] != inTarget {
-		*(*plan.Slice)(o.container(sc)) = plan.Slice{Data: items, Len: done + 1, Cap: done + 1}
-		slots[slotHome] |= shown
-	}
 }
 
 // unwind leaves open slices and maps as encoding/json does when an error stops it.

@@ -45,8 +45,11 @@ const (
 	slotHome // where a slice's elements are
 	runSlots
 
+	// slotShown has the offset of a map's first key until user code is shown the map. From then
+	// on it has the complement of the number of entries that have been stored.
+	slotShown = slotHome
 	// The offsets of a map's key that waits for its method.
-	slotKey, slotKeyEnd = slotHome, runSlots
+	slotKey, slotKeyEnd = runSlots, runSlots + 1
 )
 
 // The values of slotHome.

@@ -95,6 +95,9 @@ func (f *Filler) Fill(m, entries unsafe.Pointer, n int) int {
 	return size
 }
 
+// Make gives the map at m room for some entries, if it is nil.
+func (f *Filler) Make(m unsafe.Pointer, room int) { f.fill(m, nil, 0, room) }
+
 func (f *Filler) fill(m, entries unsafe.Pointer, n, room int) int {
 	if f.native.fill != nil {
 		return f.native.fill(m, entries, n, room)
