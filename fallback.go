@@ -23,7 +23,7 @@ type Fallback struct {
 	OnFallback func(*CodecError)
 }
 
-// CodecError is the failure of one codec of a [Fallback].
+// CodecError is the failure of one codec of a [Fallback] or an [HTTP].
 type CodecError struct {
 	Codec    Codec
 	Decoding bool // false if the codec failed to encode

@@ -16,7 +16,7 @@ func ParseFloat(text []byte, bitSize int) (float64, error) {
 		}
 	}
 	if len(text) > decisiveDigits && IsNumber(text) {
-		text = abridge(text) // strconv cannot be preempted, as the runtime uses it
+		text = abridge(text) // strconv's parser is compiled as part of the runtime, and so cannot be preempted
 	}
 	return strconv.ParseFloat(alloc.AsString(text), bitSize) // strconv keeps no reference to it
 }
@@ -25,7 +25,7 @@ func ParseFloat(text []byte, bitSize int) (float64, error) {
 // exponent and rounds by 800. Of any further ones, it sees only whether all are zero.
 const decisiveDigits = 100_000 + 2_000
 
-// abridge returns a short number that strconv reads as it does the valid number in text.
+// abridge returns a number of bounded length that strconv reads as it does the valid one in text.
 func abridge(text []byte) (short []byte) {
 	for inExponent := false; len(text) > 0; {
 		end := digitsEnd(text, 0)
