@@ -121,7 +121,7 @@ func (d *machine) serveGrow(s *site) bool {
 		}
 		n := protowire.ConsumeFieldValue(f.Number, wire, rest)
 		if n < 0 {
-			return false
+			break // the code finds the fault, after the same elements as if it had needed no exit
 		}
 		count++
 		next, size := protowire.ConsumeVarint(rest[n:])

@@ -56,6 +56,7 @@ func compareCuts(t *testing.T, f format, data []byte, target func() any) {
 		a, b := target(), target()
 		copy(memory, data)
 		errA := f.Unmarshal(memory[:n:n], a)
+		_ = f.Unmarshal(data[:n*7%len(data)], target()) // nor may the memory that an earlier call used matter
 		copy(memory[n:], other)
 		errB := f.Unmarshal(memory[:n:n], b)
 		if diff := difference(a, b); diff != "" || fmt.Sprint(errA) != fmt.Sprint(errB) {
