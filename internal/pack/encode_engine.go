@@ -295,8 +295,7 @@ func (e *encoder) fields(n *node, base unsafe.Pointer, k key) error {
 	})
 }
 
-// list returns the entries of the map at p. Keys other than strings come spelt.
-// It uses the memory of listing, unless that is nil.
+// list puts the entries of the map at p in listing. Keys other than strings come spelt.
 func (e *encoder) list(n *node, p unsafe.Pointer, listing *mapio.Listing) error {
 	err := listing.Relist(p, e.sorted)
 	listing.Exposed = n.in().elem.exposed()
