@@ -3,8 +3,10 @@ package stress
 import (
 	std "encoding/json"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -15,7 +17,7 @@ import (
 
 // callsPerSecond runs call on as many goroutines as there are processors.
 func callsPerSecond(b *testing.B, processors int, call func() error) (total float64) {
-	const span = 40 * time.Millisecond
+	const span = 20 * time.Millisecond
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(processors))
 	rates := make([]float64, processors)
 	var group sync.WaitGroup
@@ -41,19 +43,36 @@ func callsPerSecond(b *testing.B, processors int, call func() error) (total floa
 	return total
 }
 
-// reportSpeedup reports the median, over the benchmark's rounds, of the throughput on two
-// processors over that on one.
-func reportSpeedup(b *testing.B, call func() error) {
-	var speedups []float64
-	for b.Loop() {
-		speedups = append(speedups, callsPerSecond(b, 2, call)/callsPerSecond(b, 1, call))
-	}
-	slices.Sort(speedups)
-	b.ReportMetric(speedups[len(speedups)/2], "speedup")
+// speedup returns the throughput on two processors over that on one.
+func speedup(b *testing.B, call func() error) float64 {
+	return callsPerSecond(b, 2, call) / callsPerSecond(b, 1, call)
 }
 
-// BenchmarkCores has all goroutines work on the same value and input. The speedup of
-// encoding/json shows what the machine allows, and that of allocating alone what the runtime does.
+// hasTwoCores reports whether work that shares nothing and allocates nothing is twice as fast on
+// two processors just now. A virtual machine's are at times two threads of one core.
+func hasTwoCores(b *testing.B) bool {
+	text := []byte("[" + strings.Repeat(`{"key":[1.5,true]},`, 50) + "0]")
+	return math.Abs(speedup(b, func() error { runtime.KeepAlive(std.Valid(text)); return nil })-2) < 0.15
+}
+
+// reportSpeedup reports the median speedup of the rounds before and after which the machine had two cores.
+func reportSpeedup(b *testing.B, call func() error) {
+	var speedups []float64
+	for before := hasTwoCores(b); b.Loop(); {
+		s, after := speedup(b, call), hasTwoCores(b)
+		if before && after {
+			speedups = append(speedups, s)
+		}
+		before = after
+	}
+	if slices.Sort(speedups); len(speedups) > 0 {
+		b.ReportMetric(speedups[len(speedups)/2], "speedup")
+	}
+	b.ReportMetric(float64(len(speedups)), "rounds")
+}
+
+// BenchmarkCores has all goroutines work on the same value and input. The speedup of allocating
+// alone shows what the runtime allows.
 func BenchmarkCores(b *testing.B) {
 	ballast := make([]byte, 64<<20) // as in a server, whose heap is not empty
 	defer runtime.KeepAlive(ballast)
