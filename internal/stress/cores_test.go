@@ -76,7 +76,7 @@ func reportSpeedup(b *testing.B, call func() error) {
 func BenchmarkCores(b *testing.B) {
 	ballast := make([]byte, 64<<20) // as in a server, whose heap is not empty
 	defer runtime.KeepAlive(ballast)
-	for _, size := range []int{200, 4096, 20_000} {
+	for _, size := range []int{200, 4096, 20_000, 60_000} {
 		b.Run(fmt.Sprint("allocate/", size), func(b *testing.B) {
 			reportSpeedup(b, func() error {
 				runtime.KeepAlive(alloc.Append(nil, ballast[:size]))
