@@ -10,6 +10,10 @@ import (
 // Type is a Go type with the facts that hot paths need at hand.
 type Type struct {
 	reflect.Type
+	// These hide methods of reflect.Type. Their promoted forms would make the linker keep every
+	// method in a program that looks one up, even by a constant name.
+	Method, MethodByName, Methods struct{}
+
 	Bytes    uintptr
 	Pointers *Pointers // nil if a value holds none
 	// Direct reports whether an interface holds the value itself in its data
