@@ -1,6 +1,8 @@
 package jsondec
 
 import (
+	"reflect"
+	"time"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jsondialect"
@@ -165,7 +167,7 @@ func (d *machine) callMethod(n *node, p unsafe.Pointer, text []byte) error {
 		return d.methodResult(n.text.On(p).UnmarshalText(text))
 	case n.kind == kindStandard:
 		return d.handOver(n, p, text)
-	case n.kind == kindTime && jsondialect.TimeAsText:
+	case jsondialect.TimeAsText && n.Type.Type == reflect.TypeFor[time.Time]():
 		return d.timeFromText(n, p, text)
 	}
 	return d.methodResult(n.json.On(p).UnmarshalJSON(text))

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 	"unicode/utf8"
 	"unsafe"
 
@@ -110,10 +109,10 @@ func (n *node) classify(flags Flags) kind {
 		}
 		var ok bool
 		if n.json, ok = plan.MethodOf[json.Unmarshaler](n.Type); ok {
-			switch t {
-			case reflect.TypeFor[time.Time]():
+			switch {
+			case plan.IsTime(t, func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("UnmarshalJSON") }):
 				return kindTime
-			case reflect.TypeFor[json.RawMessage]():
+			case t == reflect.TypeFor[json.RawMessage]():
 				return kindRaw
 			}
 			return kindJSON

@@ -126,10 +126,10 @@ func (n *node) classify() kind {
 		return kindStandard
 	case has(marshalerType):
 		n.json, _ = plan.MethodOf[json.Marshaler](n.Type)
-		switch t {
-		case timeType:
+		switch {
+		case plan.IsTime(t, func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("MarshalJSON") }):
 			return kindTime
-		case reflect.TypeFor[json.RawMessage]():
+		case t == reflect.TypeFor[json.RawMessage]():
 			return kindRaw
 		}
 		return kindJSON
