@@ -1,6 +1,7 @@
 package jsondec
 
 import (
+	"hash/maphash"
 	"unsafe"
 
 	"github.com/mach/mach/internal/jit"
@@ -32,7 +33,7 @@ func (d *machine) showRun(sc *scope, o openScope) {
 	done := r.Len(sc.class)
 	if sc.node.kind == kindMap {
 		if offset := int(slots[slotShown]); offset >= 0 {
-			sc.node.in().filler.Make(o.container(sc), countShortMembers(d.Data[offset:]))
+			sc.node.in().filler.Make(o.container(sc), countKeys(d.Data[offset:]))
 		}
 		if ^int(slots[slotShown]) != done {
 			o.storeEntries(sc, done)
@@ -57,14 +58,24 @@ func (o openScope) storeEntries(sc *scope, count int) int {
 	return sc.node.in().filler.Fill(o.container(sc), entries, count-stored)
 }
 
-// countShortMembers guesses the size of the valid object whose first key starts text. It stops
-// where members are so long or so many that letting the map grow costs less than to go on.
-func countShortMembers(text []byte) (count int) {
+var keySeed = maphash.MakeSeed()
+
+// countKeys guesses how many different keys the valid object has whose first key starts text. It
+// stops where members are so long or so many that letting the map grow costs less than to go on.
+func countKeys(text []byte) (count int) {
 	const firstBytes, bytesEach, most = 128, 64, 1024
-	for i, more := jsonwire.SkipSpace(text, 0), true; more && count < most; count++ {
-		near := text[:min(len(text), firstBytes+bytesEach*count)]
-		if i = jsonwire.MemberValue(near, jsonwire.StringEnd(near, min(i, len(near)-1))); i == len(near) {
+	var seen [most / 8]uint64
+	for i, more, members := jsonwire.SkipSpace(text, 0), true, 0; more && members < most; members++ {
+		near := text[:min(len(text), firstBytes+bytesEach*members)]
+		start := min(i, len(near)-1)
+		end := jsonwire.StringEnd(near, start)
+		if i = jsonwire.MemberValue(near, end); i == len(near) {
 			break
+		}
+		hash := maphash.Bytes(keySeed, near[start:end])
+		if row, bit := &seen[hash/64%uint64(len(seen))], uint64(1)<<(hash%64); *row&bit == 0 {
+			*row |= bit
+			count++
 		}
 		i, more = jsonwire.NextItem(near, jsonwire.ValueEnd(near, i))
 	}
