@@ -3,6 +3,7 @@ package json_test
 import (
 	std "encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -52,7 +53,7 @@ func standardText(t *testing.T, v any) []byte {
 func TestEncodingAllocations(t *testing.T) {
 	testkit.NeedGenerated(t)
 	room := make([]byte, 0, 1<<20)
-	for _, v := range []any{&pair{1, 2}, newOrders(1)[0], new(newOrders(50)), new(make([]float64, 1024)), strings.Repeat("<", 24)} {
+	for _, v := range []any{&pair{1, 2}, newOrders(1)[0], new(newOrders(50)), new(make([]float64, 1024)), new(slices.Repeat([]any{struct{ *pair }{&pair{1, 2}}}, 50)), strings.Repeat("<", 24)} {
 		for _, c := range []struct {
 			name   string
 			want   float64

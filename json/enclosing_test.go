@@ -3,10 +3,14 @@ package json_test
 import (
 	std "encoding/json"
 	"fmt"
+	"maps"
+	"math"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"weak"
 
 	"github.com/mach/mach/internal/testkit"
 	"github.com/mach/mach/json"
@@ -207,10 +211,90 @@ func TestAMethodMayReplaceWhatItsInterfaceHolds(t *testing.T) {
 		P *zeroWitness `json:",omitzero"`
 	}
 	testkit.Engines(t, func(t *testing.T) {
-		for range 3 { // later calls know the type
+		for levels := range 50 { // later calls know the type, and the deepest have no room for a copy
 			box := &struct{ V any }{wrapper{&zeroWitness{1, 2}}}
-			onWitness = func() { box.V = "another type" }
-			compareEncodes(t, box, json.Marshal, returning(`{"V":{"P":{"A":1,"B":2}}}`))
+			inner, collected := weak.Make(box.V.(wrapper).P), false
+			var root any = box
+			for range levels {
+				root = struct{ W *any }{new(root)}
+			}
+			onWitness = func() {
+				box.V = "another type"
+				runtime.GC()
+				collected = inner.Value() == nil
+			}
+			if compareEncodes(t, root, json.Marshal, returning(nested(`{"W":`, `{"V":{"P":{"A":1,"B":2}}}`, `}`, levels))); collected {
+				t.Fatalf("the value was collected at %d levels", levels)
+			}
 		}
 	})
+}
+
+type spellingWitness int
+
+func (w spellingWitness) MarshalText() ([]byte, error) {
+	onWitness()
+	return fmt.Append(nil, int(w)), nil
+}
+
+func TestAKeyMayReplaceWhatItsInterfaceHolds(t *testing.T) {
+	testkit.Engines(t, func(t *testing.T) {
+		for _, size := range []int{1, 1, 40} { // the last outgrows the listing of those before
+			entries := map[spellingWitness]bool{}
+			for i := range size {
+				entries[spellingWitness(i)] = true
+			}
+			box := &struct{ V any }{entries}
+			onWitness = func() {}
+			want := standardText(t, box)
+			onWitness = func() { box.V = math.MaxInt / 8 }
+			compareEncodes(t, box, json.Marshal, returning(string(want)))
+		}
+	})
+}
+
+func TestAnEntryThatAMethodDeletesStaysDeleted(t *testing.T) {
+	testkit.Engines(t, func(t *testing.T) {
+		var entries map[string]jsonWitness
+		calls := 0
+		onWitness = func() {
+			if calls++; calls == 2 {
+				delete(entries, "a")
+			}
+		}
+		err := json.Unmarshal([]byte(`{"a":1,"b":2,"c":3}`), &entries)
+		if want := map[string]jsonWitness{"b": {2}, "c": {3}}; err != nil || !maps.Equal(entries, want) {
+			t.Errorf("got %v (%v), want %v", entries, err, want)
+		}
+	})
+}
+
+type roomy struct{ _ [15]int64 }
+
+func (*roomy) UnmarshalJSON([]byte) error { return nil }
+
+func TestAMapThatMethodsSeeIsMadeAtItsSize(t *testing.T) {
+	testkit.NeedGenerated(t)
+	const members = 800
+	allocated := func(keys int) uint64 {
+		var text strings.Builder
+		for i := range members {
+			fmt.Fprintf(&text, `,"%d":0`, i%keys)
+		}
+		input := []byte("[" + strings.Repeat("{"+text.String()[1:]+"},", 50) + "{}]")
+		size, _ := testkit.Allocated(func() {
+			var list []map[string]roomy
+			if err := json.Unmarshal(input, &list); err != nil || len(list[0]) != keys {
+				t.Fatal("the entries are lost:", err)
+			}
+		})
+		return size / 50
+	}
+	var sized any
+	oneMap, _ := testkit.Allocated(func() { sized = make(map[string]roomy, members) })
+	runtime.KeepAlive(sized)
+	// A map that grows costs twice as much, and one that is sized by repeats costs no less for them.
+	if full, repeats := allocated(members), allocated(1); full < repeats+oneMap/2 || full > repeats+oneMap*3/2 {
+		t.Errorf("an object takes %d bytes, or %d with one key; its map takes %d", full, repeats, oneMap)
+	}
 }

@@ -54,6 +54,13 @@ func (m *Machine) Level() int {
 	return int((m.Regs[ir.Frame] - uintptr(unsafe.Pointer(unsafe.SliceData(m.frames)))) / frameSize)
 }
 
+// LoadLevel emits code that sets r to what [Machine.Level] would return.
+func LoadLevel(b *ir.Builder, r ir.Reg) {
+	b.Sub(r, ir.Frame, ir.At(ir.State, unsafe.Offsetof(Machine{}.frames)))
+	b.Mul(r, r, ir.Imm(1<<32/uint64(frameSize)+1)) // divides exactly, for a stack of up to 4 GB
+	b.Shr(r, r, ir.Imm(32))
+}
+
 // SetLevel points the Frame register at a level, with room for a call above it.
 func (m *Machine) SetLevel(level int) {
 	if level+1 >= len(m.frames) {

@@ -39,18 +39,13 @@ func (e *Encoder) dynamic(v any, word *unsafe.Pointer) error {
 		return nil
 	}
 	n, p := dynamicNode(v, e.options.Flags, e.options.Custom)
-	switch {
-	case n.kind == kindPointer && p != nil && e.depth.shallow():
-		e.depth += oneReference
-		err := e.value(n.in().elem, p)
-		e.depth -= oneReference
-		return err
-	case n.Wrapped:
-		p = unsafe.Pointer(new(p))
-	case n.Direct:
-		p = unsafe.Pointer(word)
+	if n.kind != kindPointer || p == nil || !e.depth.shallow() {
+		return e.value(n, n.Held(p, word))
 	}
-	return e.value(n, p)
+	e.depth += oneReference
+	err := e.value(n.in().elem, p)
+	e.depth -= oneReference
+	return err
 }
 
 // value encodes one value, through generated code where that is worth entering.

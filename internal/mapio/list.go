@@ -170,6 +170,7 @@ func (l *Listing) spellKey() (_ string, err error) {
 
 func (l *Listing) listByReflection(m reflect.Value) (err error) {
 	ls := l.lister
+	m = reflect.ValueOf(m.Interface()) // m may be the word of an interface, which a speller could change
 	for l.iter.Reset(m); l.iter.Next(); {
 		if l.entries.Len == l.entries.Cap {
 			ls.entries.ValueAt(unsafe.Pointer(&l.entries)).Grow(max(1, m.Len()-l.entries.Len))

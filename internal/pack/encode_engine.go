@@ -100,10 +100,10 @@ func (e *encoder) dynamic(v any, word *unsafe.Pointer, k key) error {
 		n = n.inside.elem
 	case n.exposed():
 		p = n.clone(reflect.ValueOf(v)) // a method may write to it, and an interface's value may be read-only
-	case n.Wrapped, n.Direct && e.inPieces: // a stream's writer is user code too
+	case n.Direct && e.inPieces: // the stream's writer could change the word before it is read
 		p = unsafe.Pointer(new(p))
-	case n.Direct:
-		p = unsafe.Pointer(word)
+	default:
+		p = n.Held(p, word)
 	}
 	return e.value(n, p, k)
 }

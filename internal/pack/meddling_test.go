@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/mach/mach/internal/testkit"
@@ -33,8 +34,16 @@ func rowsOf(integers int, last reflect.Type) reflect.Value {
 	return reflect.MakeSlice(reflect.SliceOf(reflect.StructOf(fields)), count, count)
 }
 
+type (
+	shaped interface{ shape() }
+	pair   struct{ A, B int }
+	word   string
+)
+
+func (*pair) shape() {}
+func (word) shape()  {}
+
 func TestAWriterThatChangesTheValueGetsTheOldOrTheNew(t *testing.T) {
-	type pair struct{ A, B int }
 	o := &Options{Format: MessagePack}
 	testkit.Engines(t, func(t *testing.T) {
 		for _, c := range []struct {
@@ -45,6 +54,7 @@ func TestAWriterThatChangesTheValueGetsTheOldOrTheNew(t *testing.T) {
 			{reflect.TypeFor[any](), &pair{1, 2}, "another type"},
 			{reflect.TypeFor[any](), struct{ P *pair }{&pair{1, 2}}, "another type"},
 			{reflect.TypeFor[any](), map[string]any{"k": true}, "another type"},
+			{reflect.TypeFor[shaped](), &pair{1, 2}, word("another type")},
 		} {
 			oldText, newText := fmt.Sprint(decode[any](t, encode(t, c.old, o), o)), fmt.Sprint(c.new)
 			for integers := range 14 {
@@ -66,6 +76,29 @@ func TestAWriterThatChangesTheValueGetsTheOldOrTheNew(t *testing.T) {
 						t.Fatalf("%T after %d integers: row %d is %s", c.old, integers, i, got)
 					}
 				}
+			}
+		}
+	})
+}
+
+// The engine takes an interface whose type the encoder has not met. Here the output is due just then.
+func TestAWriterMayReplaceAValueOfANewType(t *testing.T) {
+	o := &Options{Format: MessagePack}
+	testkit.Engines(t, func(t *testing.T) {
+		for shortfall := range 40 {
+			held := reflect.MakeMap(reflect.MapOf(reflect.TypeFor[string](), reflect.ArrayOf(shortfall, reflect.TypeFor[bool]())))
+			box := &struct {
+				Text   string
+				Number float64
+				V      any
+			}{strings.Repeat("x", piece-shortfall), 0.1, held.Interface()}
+			w := &meddlingWriter{meddle: func() { box.V = "another type" }}
+			stream := NewEncoder(w, *o)
+			if err := stream.Encode(box); err != nil {
+				t.Fatal(err)
+			}
+			if got := fmt.Sprint(decode[struct{ V any }](t, w.Bytes(), o).V); got != "map[]" && got != "another type" {
+				t.Fatalf("%d bytes short of a piece: got %s", shortfall, got)
 			}
 		}
 	})

@@ -47,12 +47,7 @@ func (n *node) deeplyEmpty(p unsafe.Pointer, depth int) bool {
 		return true
 	case k == reflect.Interface:
 		held, data := n.held(v.Interface())
-		if held.Wrapped {
-			data = unsafe.Pointer(new(data))
-		} else if held.Direct {
-			data = unsafe.Pointer(&(*plan.Interface)(p).Data)
-		}
-		return held.deeplyEmpty(data, depth) // only read: IsZero gets a copy
+		return held.deeplyEmpty(held.Held(data, &(*plan.Interface)(p).Data), depth) // only read: IsZero gets a copy
 	case n.hasIsZero:
 		return v.Interface().(zeroer).IsZero()
 	case k != reflect.Struct:

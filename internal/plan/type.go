@@ -48,6 +48,18 @@ func (t *Type) PointerTo(p unsafe.Pointer) any { return Pack(t.pointerWord, p) }
 // ValueAt returns the settable value at p, which must be of the type.
 func (t *Type) ValueAt(p unsafe.Pointer) reflect.Value { return reflect.ValueOf(t.PointerTo(p)).Elem() }
 
+// Held returns where to read a value of the type from, given an interface's data word and the
+// address of that word.
+func (t *Type) Held(data unsafe.Pointer, word *unsafe.Pointer) unsafe.Pointer {
+	switch {
+	case t.Wrapped:
+		return unsafe.Pointer(new(data))
+	case t.Direct:
+		return unsafe.Pointer(word)
+	}
+	return data
+}
+
 // New allocates a zero value of the type.
 func (t *Type) New() unsafe.Pointer { return reflect.New(t.Type).UnsafePointer() }
 
