@@ -20,7 +20,6 @@ func hasFullVectors() bool { return cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VBMI
 func lower(p ir.Program, origin uintptr) ir.Image { return amd64.Lower(p, origin) }
 
 func missingCPU() string {
-	// x/sys/cpu does not report LZCNT, which every CPU with BMI2 has.
 	x := &cpu.X86
 	for _, feature := range []struct {
 		name    string

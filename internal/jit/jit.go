@@ -30,10 +30,18 @@ var unavailable = sync.OnceValue(func() string {
 		return reason
 	}
 	e := &Emitter{Builder: NewBuilder()}
+	e.LeadingZeros(ir.A, ir.A)
 	e.Resolve(&fromGo.Next, e.Here())
 	e.Exit(ir.Imm(0))
-	if _, err := e.Load("return to Go"); err != nil {
+	code, err := e.Load("return to Go")
+	if err != nil {
 		return err.Error()
+	}
+	// x/sys/cpu does not report LZCNT, and an emulator without it runs another instruction instead.
+	m := new(Machine)
+	m.Regs[ir.A] = 1
+	if m.Run(code.origin); m.Regs[ir.A] != 63 {
+		return "the CPU lacks LZCNT"
 	}
 	return ""
 })

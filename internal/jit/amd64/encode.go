@@ -114,8 +114,8 @@ func invertedExtensions(r reg, m rm) byte {
 	return ^byte(r>>3<<7|m.index>>3<<6|m.base>>3<<5) & 0xE0
 }
 
-// modRM appends the operand bytes. No immediate may follow a pooled constant,
-// whose displacement counts from the end of these bytes.
+// modRM appends the operand bytes. A pooled constant's displacement counts from their
+// end, so the caller must take the size of any immediate off it.
 func (a *assembler) modRM(r reg, m rm) {
 	field := byte(r&7) << 3
 	switch m.kind {

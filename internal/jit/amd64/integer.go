@@ -64,8 +64,10 @@ func (a *assembler) integer(in *ir.Instr) bool {
 	case ir.OpClearLowest:
 		a.vex(vexOp{0, t0F38, 0xF3, true}, false, 1, gpr(in.Dst), direct(gpr(in.X))) // BLSR
 	case ir.OpPrefixXor: // a carry-less product with all ones
-		a.vex(vexOp{p66, t0F, 0x6E, true}, false, vecScratch, 0, direct(gpr(in.X)))                      // VMOVQ
-		a.vex(vexOp{p66, t0F3A, 0x44, false}, false, vecScratch, vecScratch, a.constant(ir.Splat(0xFF))) // VPCLMULQDQ
+		ones := a.constant(ir.Splat(0xFF))
+		ones.disp--                                                                 // for the immediate
+		a.vex(vexOp{p66, t0F, 0x6E, true}, false, vecScratch, 0, direct(gpr(in.X))) // VMOVQ
+		a.vex(vexOp{p66, t0F3A, 0x44, false}, false, vecScratch, vecScratch, ones)  // VPCLMULQDQ
 		a.bytes(0)
 		a.vex(vexOp{p66, t0F, 0x7E, true}, false, vecScratch, 0, direct(gpr(in.Dst)))
 	case ir.OpTrailingZeros:
