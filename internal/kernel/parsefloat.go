@@ -84,7 +84,7 @@ func (p *floatParser) scan() {
 	p.If(mask, EQ, Imm(0), p.decline)
 	p.TrailingZeros(p.length, mask)
 	p.Sub(p.digits, p.length, sign)
-	p.If(p.digits, EQ, Imm(0), p.decline)
+	p.If(p.digits, LE, Imm(0), p.decline) // less if a byte after the end of the input has just become a sign
 	RefuseLeadingZero(p.Builder, At(p.start, 0), p.t, p.decline)
 	p.Mov(p.fraction, Imm(0))
 	p.When(Byte(Cursor, 0).Plus(p.length, 1), EQ, Imm('.'), func() {

@@ -12,13 +12,15 @@ import (
 // values from first, and any later ones are continuation bytes.
 type leadRule struct{ size, first, count uint64 }
 
-var leadRules = sync.OnceValue(func() *[128]leadRule {
-	var rules [128]leadRule
+// leadRules also has rules for ASCII, which nothing meets: a byte after the end of an input
+// may have changed since the caller looked at it.
+var leadRules = sync.OnceValue(func() *[256]leadRule {
+	var rules [256]leadRule
 	for i := range rules {
 		rule := &rules[i]
 		rule.size = 2
 		for second := byte(0xBF); second >= 0x80; second-- {
-			if _, size := utf8.DecodeRune([]byte{0x80 + byte(i), second, 0x80, 0x80}); size > 1 {
+			if _, size := utf8.DecodeRune([]byte{byte(i), second, 0x80, 0x80}); size > 1 {
 				*rule = leadRule{uint64(size), uint64(second), rule.count + 1}
 			}
 		}
@@ -33,7 +35,6 @@ func CopyRune(b *Builder, out, from Reg, end Operand, invalid Label) {
 	defer b.Scope()()
 	size, rule, t := b.Temp(), b.Temp(), b.Temp()
 	b.Mov(t, Byte(from, 0))
-	b.Sub(t, t, Imm(0x80))
 	b.Mul(rule, t, Imm(unsafe.Sizeof(leadRule{})))
 	b.Add(rule, rule, Addr(leadRules()))
 	b.Mov(size, At(rule, unsafe.Offsetof(leadRule{}.size)))

@@ -27,13 +27,17 @@ type everyKind struct {
 	Any     any
 }
 
-// Generated code reads past the end of its input, where another caller's data may lie. None of
-// that may be in what a failed call leaves behind.
-func TestBytesBeyondTheInputAreNeverKept(t *testing.T) {
-	value := &everyKind{
+func newEveryKind() *everyKind {
+	return &everyKind{
 		1 << 40, 200, 1.5, true, "text", []byte("bytes"), new(int32(70000)), []int{1, 300, 1 << 20}, [2]float32{1.5, 2.5},
 		time.Unix(1e9, 5).UTC(), map[string]int{"key": 70000}, 2.5,
 	}
+}
+
+// Generated code reads past the end of its input, where another caller's data may lie. None of
+// that may be in what a failed call leaves behind.
+func TestBytesBeyondTheInputAreNeverKept(t *testing.T) {
+	value := newEveryKind()
 	for _, f := range append(sharing(), format{Codec: proto.Config{Merge: true}, messages: true}) {
 		if !f.messages {
 			compareCuts(t, f, f.encoded(t, value), func() any { return new(everyKind) })
