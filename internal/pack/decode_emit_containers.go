@@ -17,7 +17,7 @@ func (s *scanner) open(v place, c class, f frame, odd Label, accept func(next Re
 	defer s.Scope()()
 	next := s.Temp()
 	s.format.peekOpen(s, c, v.keySize, next, odd)
-	if s.format.sized {
+	if s.format.isKSPack {
 		s.Store(f.at(slotEnd), B)
 	}
 	if accept != nil {
@@ -42,7 +42,7 @@ func (s *scanner) slice(v place, c valueCode) {
 	}
 	s.open(v, classArray, f, c.odd, func(next Reg) {
 		s.If(A, EQ, Imm(0), s.Cold(func() {
-			if s.format.sized {
+			if s.format.isKSPack {
 				s.If(next, NE, B, c.odd)
 			}
 			s.Mov(Cursor, next)
@@ -89,7 +89,7 @@ func (s *scanner) array(v place, c valueCode) {
 	for i := range v.Len() {
 		s.leaf(place{node: elem}, v.word(0).Offset(i*int(elem.Bytes)), again)
 	}
-	if s.format.sized {
+	if s.format.isKSPack {
 		s.If(Cursor, NE, f.at(slotEnd), again)
 	}
 }
@@ -136,7 +136,7 @@ func (s *scanner) elements(v place, f frame, done Label) {
 		return
 	}
 	next := s.Here()
-	if s.format.sized {
+	if s.format.isKSPack {
 		early := rest()
 		s.If(Cursor, AboveEq, Limit, early)
 		s.If(Cursor, AboveEq, f.at(slotEnd), early)
@@ -144,7 +144,7 @@ func (s *scanner) elements(v place, f frame, done Label) {
 	s.value(place{node: elem})
 	s.Add(Base, Base, Imm(elem.Bytes))
 	s.If(Base, NE, f.at(slotRoomEnd), next)
-	if s.format.sized {
+	if s.format.isKSPack {
 		s.If(Cursor, NE, f.at(slotEnd), rest())
 	}
 	s.Mov(Base, f.at(slotOuter))
@@ -153,7 +153,7 @@ func (s *scanner) elements(v place, f frame, done Label) {
 // ifNoMember goes to target unless the container surely has another member.
 func (s *scanner) ifNoMember(f frame, target Label) {
 	s.If(f.at(slotLeft), LE, Imm(0), target)
-	if s.format.sized {
+	if s.format.isKSPack {
 		s.If(Cursor, AboveEq, f.at(slotEnd), target)
 	}
 }

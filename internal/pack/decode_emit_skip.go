@@ -66,7 +66,7 @@ func emitSkipMember(b *Builder, f *Format) {
 		b.Succeed()
 	})
 	b.Mov(B, leftAt)
-	if f.sized {
+	if f.isKSPack {
 		b.If(A, EQ, endAt, closed)
 		b.If(A, Above, endAt, fail)
 		b.If(B, EQ, Imm(0), fail)
@@ -85,7 +85,7 @@ func emitSkipMember(b *Builder, f *Format) {
 	b.If(top, EQ, Imm(maxSkipDepth*size), fail)
 	b.Add(top, top, Imm(size))
 	b.Store(leftAt, B)
-	if f.sized {
+	if f.isKSPack {
 		b.Store(endAt, end)
 	}
 	b.Jump(passed)

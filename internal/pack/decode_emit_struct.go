@@ -52,7 +52,7 @@ func (s *scanner) fields(v place, c valueCode) {
 	for i, field := range fields {
 		s.Note(field.Name)
 		leave, following := leaveAt(i), s.Label()
-		if s.format.sized {
+		if s.format.isKSPack {
 			s.If(Cursor, AboveEq, f.at(slotEnd), leave)
 		} else {
 			s.If(f.at(slotLeft), EQ, Imm(i), leave)
@@ -101,7 +101,7 @@ func (s *scanner) promoted(v place, f *field, keySize int) {
 // unlessClosed goes to open unless the container ends at Cursor, after the field
 // before the given index.
 func (s *scanner) unlessClosed(f frame, index int, open Label) {
-	if s.format.sized {
+	if s.format.isKSPack {
 		s.If(Cursor, NE, f.at(slotEnd), open)
 		s.If(f.at(slotLeft), LT, Imm(index), open)
 	} else {

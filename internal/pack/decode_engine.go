@@ -204,7 +204,7 @@ func (d *decoder) own(n *node, p unsafe.Pointer) error {
 	if err != nil {
 		return err
 	}
-	if whole := d.keep(d.data[start:d.pos]); n.flags&isKSPack != 0 {
+	if whole := d.keep(d.data[start:d.pos]); n.format.isKSPack {
 		err = n.PointerTo(p).(KSPackUnmarshaler).UnmarshalKSPACK(whole)
 	} else {
 		err = n.PointerTo(p).(MsgpackUnmarshaler).UnmarshalMsgpack(whole)
@@ -225,7 +225,7 @@ func (d *decoder) container(n *node, p unsafe.Pointer, it *item) error {
 	case it.class == classArray && (n.kind == kindSlice || n.kind == kindBytes):
 		return d.slice(n, (*plan.Slice)(p), c)
 	case it.class == classArray && (n.kind == kindArray || n.kind == kindByteArray):
-		if c.left > int64(n.Len()) && !d.format.sized {
+		if c.left > int64(n.Len()) && !d.format.isKSPack {
 			return it.faultf("%d elements do not fit %v", c.left, n.Type.Type)
 		}
 		return d.array(n, p, 0, c)
@@ -266,7 +266,7 @@ func (d *decoder) mapRoom(c container) int { return d.afford(min(c.left, 256)) }
 
 // length returns how many elements the array just entered has.
 func (d *decoder) length(c container) (int, error) {
-	if !d.format.sized {
+	if !d.format.isKSPack {
 		if n := d.afford(c.left); int64(n) == c.left {
 			return n, nil
 		}
@@ -328,7 +328,7 @@ func (d *decoder) member(n *node, base unsafe.Pointer) (*field, error) {
 		return nil, err
 	case !ok:
 		return nil, it.faultf("%v cannot name a field of %v", it.class, n.Type.Type)
-	case d.format.sized && it.keyTo == 0:
+	case d.format.isKSPack && it.keyTo == 0:
 		return nil, it.faultf("a member of %v has no key", n.Type.Type)
 	}
 	f := n.lookup(name)

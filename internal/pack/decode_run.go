@@ -310,7 +310,7 @@ func (d *decoder) serveEntries(x readExit) (uintptr, error) {
 	x.in().filler.Fill(p, entries, r.Len(x.class))
 	d.arena.Recycle(x.class, slot, r)
 	d.arena.Keep(*(*unsafe.Pointer)(p))
-	if c.left == 0 && (!d.format.sized || d.pos == c.end) {
+	if c.left == 0 && (!d.format.isKSPack || d.pos == c.end) {
 		d.Regs[ir.Base] = outer
 		return x.Next, nil
 	}

@@ -148,7 +148,7 @@ func (e *encoder) finish(err error) error {
 	e.Trim()
 	e.trail.Release()
 	e.word, e.registry = nil, nil
-	if err == nil && e.format.sized && uint64(len(e.out.B)) > math.MaxUint32 {
+	if err == nil && e.format.isKSPack && uint64(len(e.out.B)) > math.MaxUint32 {
 		err = errTooLong
 	}
 	if err != nil {

@@ -91,7 +91,7 @@ func (n *node) encodeEntry() uintptr {
 		return entry
 	}
 	return n.Compile(n.format.name+" encode "+n.String(), func(e *jit.Emitter) {
-		w, v := newWriter(e, n.format), source{n, 0, keyCode{inState: n.format.sized}}
+		w, v := newWriter(e, n.format), source{n, 0, keyCode{inState: n.format.isKSPack}}
 		w.Branch(func(done Label) {
 			w.If(jit.FrameDepth, AboveEq, Imm(generatedDepth), w.decline(v, done))
 			w.midValue = n.Direct && !n.Wrapped // it may be the data word of an interface

@@ -139,7 +139,7 @@ func (e *encoder) interpret(n *node, p unsafe.Pointer, k key) error {
 	case kindByteArray:
 		return e.text(k, head{class: classBinary}, unsafe.Slice((*byte)(p), n.Bytes))
 	case kindTime:
-		if e.format.sized && e.depth >= MaxDepth { // there it is an object
+		if e.format.isKSPack && e.depth >= MaxDepth { // there it is an object
 			return n.tooDeep()
 		}
 		e.out.Reserve(headRoom + len(k.name))

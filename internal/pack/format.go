@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/mach/mach/internal/jit"
-	"github.com/mach/mach/internal/limit"
 )
 
 // MaxDepth bounds the nesting of every value.
@@ -23,9 +22,9 @@ type Format struct {
 	name string
 	flag Flags
 
-	// sized is set for kspack. Its containers state their size in bytes, its items carry their
-	// keys, and its times are objects.
-	sized bool
+	// isKSPack is set if containers are sized, stating their length in bytes, items carry their
+	// keys, and times are objects.
+	isKSPack bool
 	// nilIsNull is set if null stands for a nil slice or map, and hides from methods.
 	nilIsNull bool
 	// lenient is set if numbers convert between families, and strings and binaries mix.
@@ -85,86 +84,11 @@ type grammar interface {
 // parse fills in the item at data[it.start]. It is not part of the grammar, since a call
 // through an interface would move every item to the heap.
 func (f *Format) parse(data []byte, it *item) error {
-	if f.sized {
+	if f.isKSPack {
 		return kspack{}.parse(data, it)
 	}
 	return msgpack{}.parse(data, it)
 }
-
-// class is what an item is, whatever its spelling.
-type class uint8
-
-const (
-	classInvalid class = iota
-	classNull
-	classBool
-	classInt
-	classUint
-	classFloat
-	classString
-	classBinary
-	classExtension
-	classArray
-	classMap
-)
-
-func (c class) String() string {
-	return [...]string{
-		"an invalid item", "null", "a bool", "an integer", "an unsigned integer", "a float",
-		"a string", "binary data", "an extension", "an array", "a map",
-	}[c]
-}
-
-// head is an item without its key and content.
-type head struct {
-	bits      uint64 // a scalar's value, a text's length or a container's count
-	class     class
-	width     uint8 // of a number, in bytes
-	extension int8
-}
-
-// item is a head and its place in the input.
-type item struct {
-	head
-	start          int
-	keyFrom, keyTo int // both 0 unless the item carries a key
-	from           int // where the content of a text starts
-	next           int // where the next item starts, which in a container is the first within it
-	end            int // of a sized container; past the input if that is cut short
-}
-
-// key is the name that an item carries, in a format that has it within the item.
-type key struct {
-	name  string
-	named bool
-}
-
-// Flags are the options that change a type's plan or code.
-type Flags uint32
-
-// The flags.
-const (
-	ShareInput Flags = 1 << iota
-	StructsAsArrays
-	JSONTags
-
-	decoding
-	isKSPack
-
-	notDecoding Flags = 0
-)
-
-// Options configure one call.
-type Options struct {
-	Format            *Format
-	Extensions        *Extensions
-	MaxSize, MaxDepth int
-	Flags             Flags
-	SortedMaps        bool
-	RejectUnknown     bool
-}
-
-func (o *Options) depthLimit() int { return limit.Depth(o.MaxDepth, MaxDepth) }
 
 // kernels are the routines that all units of a format share.
 type kernels struct {

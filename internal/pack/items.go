@@ -62,7 +62,7 @@ func (s *ItemReader) More(c *Container) (bool, error) { return s.r.more(c) }
 
 // Key reads the key of the next member.
 func (s *ItemReader) Key(key *Item) (err error) {
-	if s.r.format.sized {
+	if s.r.format.isKSPack {
 		*key = Item{Class: classString}
 		key.Text, _, err = s.r.format.readKey(&s.r)
 		return err
@@ -87,7 +87,7 @@ func (s *ItemReader) Next(next *Item) (Container, error) {
 	case classBool:
 		next.Bits = min(it.bits, 1)
 	case classInt, classUint:
-		if !s.r.format.sized { // its widths and families say nothing of the number's type
+		if !s.r.format.isKSPack { // its widths and families say nothing of the number's type
 			if next.Width = 8; int64(it.bits) >= 0 {
 				next.Class = classInt
 			}
@@ -96,7 +96,7 @@ func (s *ItemReader) Next(next *Item) (Container, error) {
 		next.Text, next.Extension = it.content(s.r.data), it.extension
 	case classArray, classMap:
 		c, err := s.r.enter(it)
-		if err == nil && s.r.format.sized {
+		if err == nil && s.r.format.isKSPack {
 			next.Bits = s.r.present(c)
 		}
 		return c, err
@@ -131,7 +131,7 @@ type ItemWriter struct {
 // Key starts a member. The key's text must not change until its value is started.
 func (w *ItemWriter) Key(it *Item) error {
 	switch f := w.Format; {
-	case !f.sized:
+	case !f.isKSPack:
 		return w.Value(it)
 	case it.Class != classString:
 		return fmt.Errorf("%s cannot hold a key that is %v", f.name, it.Class)
@@ -150,7 +150,7 @@ func (w *ItemWriter) Value(it *Item) error {
 	case it.Class < classString:
 		w.B = w.Format.appendHead(w.B, k, h)
 		return nil
-	case it.Class == classExtension && w.Format.sized:
+	case it.Class == classExtension && w.Format.isKSPack:
 		return fmt.Errorf("%s cannot hold extension %d of MessagePack", w.Format.name, it.Extension)
 	case it.Class < classArray:
 		h.bits = uint64(len(it.Text))
@@ -168,10 +168,10 @@ func (w *ItemWriter) Value(it *Item) error {
 func (w *ItemWriter) End(c Class) error {
 	start := w.open[len(w.open)-1]
 	w.open = w.open[:len(w.open)-1]
-	if w.Format.sized && uint64(len(w.B)-start) > math.MaxUint32 {
+	if w.Format.isKSPack && uint64(len(w.B)-start) > math.MaxUint32 {
 		return errTooLong
 	}
-	if w.B = w.Format.appendEnd(w.B, start, c); w.Format.sized && c == classMap {
+	if w.B = w.Format.appendEnd(w.B, start, c); w.Format.isKSPack && c == classMap {
 		return w.unlikeTime(start)
 	}
 	return nil

@@ -12,9 +12,9 @@ func (s *ItemReader) Time() (t time.Time, ok bool) {
 		return t, false
 	}
 	size := 0
-	if rest := s.r.data[s.r.pos:]; s.r.format.sized && rest[0] == ksObject {
+	if rest := s.r.data[s.r.pos:]; s.r.format.isKSPack && rest[0] == ksObject {
 		t, size = ksTime(rest)
-	} else if !s.r.format.sized && mpHeads[rest[0]].class == classExtension {
+	} else if !s.r.format.isKSPack && mpHeads[rest[0]].class == classExtension {
 		t, size = mpTime(rest)
 	}
 	s.r.pos += size
@@ -56,9 +56,9 @@ func ksTime(data []byte) (t time.Time, size int) {
 
 // Time writes a time. In kspack even the zero time gets its seconds, to tell it from an empty object.
 func (w *ItemWriter) Time(t time.Time) error {
-	if w.Format.sized && len(w.open) == MaxDepth {
+	if w.Format.isKSPack && len(w.open) == MaxDepth {
 		return errTooDeep
-	} else if w.Format.sized {
+	} else if w.Format.isKSPack {
 		w.B, w.key = kspack{}.appendTimeMembers(w.B, w.key, t), key{}
 		return nil
 	} else if _, offset := t.Zone(); offset != 0 {

@@ -11,8 +11,8 @@ import (
 
 // KSPack is the format that docs/kspack.md describes.
 var KSPack = &Format{
-	spelling: kspack{}, name: "kspack", flag: isKSPack,
-	sized: true, foldsCase: true, maxKey: ksMaxKey,
+	spelling: kspack{}, name: "kspack", flag: kspackFormat,
+	isKSPack: true, foldsCase: true, maxKey: ksMaxKey,
 	null: "\x61\x00\x00", emptyMap: "\x10\x00\x04\x00\x00\x00\x00\x00\x00\x00",
 }
 

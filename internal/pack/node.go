@@ -284,7 +284,7 @@ func (n *node) resolve() {
 		return
 	}
 	// A key within an item is only ever a name, whatever methods its type has.
-	if in.key = n.nodeOf(n.Key()); n.format.sized {
+	if in.key = n.nodeOf(n.Key()); n.format.isKSPack {
 		in.key = n.nodeOf(stringType)
 	}
 	switch {

@@ -54,7 +54,7 @@ func (r *reader) enter(it *item) (container, error) {
 // more reports whether another element or member follows. A sized container ends
 // where it says, even if its count is higher.
 func (r *reader) more(c *container) (bool, error) {
-	switch sized := r.format.sized; {
+	switch sized := r.format.isKSPack; {
 	case sized && r.pos > c.end:
 		return false, faultAt(c.end, errOverrun)
 	case sized && c.left < 0, sized && c.left == 0 && r.pos < c.end:
@@ -97,14 +97,14 @@ func (r *reader) skip() error {
 	if err != nil {
 		return err
 	} else if r.trace == nil {
-		if !r.format.sized {
+		if !r.format.isKSPack {
 			c.left = it.items()
 		}
 		return r.skipItems(c)
 	}
 	return r.each(c, func() (err error) {
 		start := r.pos
-		if isMap && !r.format.sized {
+		if isMap && !r.format.isKSPack {
 			err = r.skip()
 		}
 		if err == nil {
@@ -173,7 +173,7 @@ func (r *reader) step(isMap bool, start, index int) string {
 	switch it, err := r.peek(); {
 	case it.keyTo > 0:
 		return keyStep(r.data[it.keyFrom:it.keyTo])
-	case err != nil || r.format.sized:
+	case err != nil || r.format.isKSPack:
 		return ""
 	case it.class == classString:
 		return keyStep(it.content(r.data))

@@ -33,7 +33,7 @@ func (s *Encoder) Encode(v any) error {
 			s.err = fmt.Errorf("%s: a panic left the previous value unfinished", s.options.Format.name)
 		}
 	}()
-	e.stream, e.inPieces = s.w, !s.options.Format.sized
+	e.stream, e.inPieces = s.w, !s.options.Format.isKSPack
 	err := e.encode(v, s.options.rootOf(v, notDecoding), &s.options)
 	if err == nil {
 		err = e.flush()
@@ -132,7 +132,7 @@ func (s *Decoder) measure() (int, error) {
 		if pos < len(data) {
 			it := &item{start: pos}
 			if err := f.parse(data, it); err == nil && it.end <= len(data) {
-				if pending.left--; !f.sized {
+				if pending.left--; !f.isKSPack {
 					pending.left += it.items()
 				}
 				pos = max(it.next, it.end)

@@ -22,7 +22,7 @@ func CheckDepth(m proto.Message) error {
 	if message, p := protoplan.Of(m); message != nil && jit.Enabled() {
 		if !message.Nesting().Unbounded() {
 			return nil
-		} else if _, err := measure(message, p); err != ErrDeclined {
+		} else if _, err := measure(message, p); err != errDeclined {
 			return err
 		}
 	}

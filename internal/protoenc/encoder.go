@@ -37,8 +37,8 @@ func (o Options) official() proto.MarshalOptions {
 	return proto.MarshalOptions{Deterministic: o.Deterministic, AllowPartial: o.AllowPartial}
 }
 
-// ErrDeclined says that a message is for the official runtime.
-var ErrDeclined = errors.New("proto: generated code declines the message")
+// errDeclined says that a message is for the official runtime.
+var errDeclined = errors.New("proto: generated code declines the message")
 
 // machine is the state of one call. Generated code sees it through ir.State.
 type machine struct {
@@ -84,7 +84,7 @@ func Append(dst []byte, m proto.Message, o Options) ([]byte, error) {
 				return alloc.Append(dst, e.buffer[start:shortEnd]), nil
 			}
 		}
-		if out, err := run(dst, m, message, p, o); err != ErrDeclined {
+		if out, err := run(dst, m, message, p, o); err != errDeclined {
 			return out, err
 		}
 	}
@@ -101,12 +101,12 @@ func Append(dst []byte, m proto.Message, o Options) ([]byte, error) {
 	return out, nil
 }
 
-// Generated is like [Append] on a pooled machine, and returns [ErrDeclined] unless
+// Generated is like [Append] on a pooled machine, and returns errDeclined unless
 // generated code does the work.
 func Generated(dst []byte, m proto.Message, o Options) ([]byte, error) {
 	message, p := protoplan.Of(m)
 	if message == nil || !jit.Enabled() {
-		return dst, ErrDeclined
+		return dst, errDeclined
 	}
 	return run(dst, m, message, p, o)
 }
@@ -114,7 +114,7 @@ func Generated(dst []byte, m proto.Message, o Options) ([]byte, error) {
 // run writes m, whose plan and address are given, on a pooled machine.
 func run(dst []byte, m proto.Message, message *protoplan.Message, p unsafe.Pointer, o Options) ([]byte, error) {
 	if message.Encoder.Entry() == 0 && entry(message, false) == 0 {
-		return dst, ErrDeclined
+		return dst, errDeclined
 	}
 	e := machines.Get().(*machine)
 	e.Options, e.unsure = o, false

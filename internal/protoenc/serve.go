@@ -34,7 +34,7 @@ type site struct {
 // A service does what the code could not.
 type service func(*machine, *site) error
 
-func (e *machine) decline(*site) error { return ErrDeclined }
+func (e *machine) decline(*site) error { return errDeclined }
 
 // serveRoom leaves it to the run loop to move Limit.
 func (e *machine) serveRoom(*site) error { return nil }
@@ -42,7 +42,7 @@ func (e *machine) serveRoom(*site) error { return nil }
 // serveCall compiles the unit to be called and makes room on the stack.
 func (e *machine) serveCall(s *site) error {
 	if entry(s.message, e.measuring) == 0 {
-		return ErrDeclined
+		return errDeclined
 	}
 	e.SetLevel(e.Level())
 	return nil
@@ -54,7 +54,7 @@ func (e *machine) serveTooDeep(s *site) error { return depthError(s.field.Desc) 
 func (e *machine) serveText(s *site) error {
 	text := unsafe.Slice((*byte)(jit.Pointer(e.Regs[ir.A])), e.Regs[ir.B])
 	if s.field != nil && s.field.ChecksUTF8 && !kernel.ValidUTF8(&e.Machine, text) {
-		return ErrDeclined
+		return errDeclined
 	}
 	if len(text) < leastLongText {
 		e.prepend(text)
@@ -112,7 +112,7 @@ func (e *machine) handOver(m proto.Message) error {
 	o.UseCachedSize = true
 	fields, err := o.MarshalAppend(e.buffer[e.room()-size:][:0:size], m)
 	if err != nil {
-		return ErrDeclined
+		return errDeclined
 	}
 	e.prepend(fields) // in place, unless the size was wrong
 	return nil

@@ -26,7 +26,7 @@ func Size(m proto.Message) int {
 				return int(measureFrom - e.Regs[ir.A])
 			}
 		}
-		if size, err := measure(message, p); err != ErrDeclined {
+		if size, err := measure(message, p); err != errDeclined {
 			return size
 		}
 	}
@@ -40,7 +40,7 @@ func Size(m proto.Message) int {
 func measure(message *protoplan.Message, p unsafe.Pointer) (size int, err error) {
 	pc := entry(message, true)
 	if pc == 0 {
-		return 0, ErrDeclined
+		return 0, errDeclined
 	}
 	e := machines.Get().(*machine)
 	e.Options, e.measuring = Options{}, true
