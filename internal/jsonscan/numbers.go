@@ -44,6 +44,7 @@ func NumberLength(b *Builder, n, at, mask, t Reg, decline Label) {
 		b.Mov(t, Byte(at, 0).Plus(n, 1))
 		b.Sub(t, t, Imm('0'))
 		b.If(t, Above, Imm(9), decline)
+		b.Add(n, n, Imm(1)) // after the end of the input, a second look may find no digit
 		more := b.Here()
 		kernel.NonDigitMask(b, mask, At(at, 0).Plus(n, 1), t)
 		b.Or(t, mask, Imm(1)<<shortNumber)

@@ -111,6 +111,7 @@ func parseMagnitude(b *Builder, skip int, decline Label, checkRange func()) {
 		b.Mov(t, Byte(Cursor, skip).Plus(n, 1))
 		b.Sub(t, t, Imm('0'))
 		b.If(t, Above, Imm(9), end)
+		b.If(n, AboveEq, Imm(20), decline) // zeros never overflow, and after the end of the input they may be new
 		b.MulWide(B, A, A, Imm(10))
 		b.If(B, NE, Imm(0), decline)
 		b.Add(A, A, t)

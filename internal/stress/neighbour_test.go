@@ -13,6 +13,7 @@ import (
 	"github.com/mach/mach/internal/kernel"
 	"github.com/mach/mach/internal/prototest"
 	"github.com/mach/mach/internal/testkit"
+	"github.com/mach/mach/json"
 )
 
 // The bytes after an input belong to someone else, who may write to them at any time. Generated
@@ -84,18 +85,20 @@ func TestAWriterAfterTheInputChangesNothing(t *testing.T) {
 
 func TestAWriterAfterAJSONTextChangesNothing(t *testing.T) {
 	testkit.NeedGenerated(t)
-	f, blank := formats[0], strings.Repeat(" ", 100)
+	blank := strings.Repeat(" ", 100)
 	for _, c := range []struct {
 		text  string
 		like  any
 		fills []string
 	}{
 		{blank, new(float64), []string{"1234567890123456789012345,", "-234567890123456789012345,"}},
-		{blank, new(int64), []string{"123456789012,", "-23456789012,"}},
+		{blank, new(json.Number), []string{"1 ", "  "}},
+		{blank + "1.", new(json.Number), []string{"1 ", "  "}},
+		{blank + "1e", new(json.RawMessage), []string{"1 ", "  "}},
 		{blank + `["` + "\xff", new([]string), []string{`éé"]`, `abcd"]`}},
 	} {
 		expectSteady(t, []byte(c.text), c.fills, 100_000, func(data []byte) string {
-			return fmt.Sprint("accepted: ", f.Unmarshal(data, newLike(c.like)) == nil)
+			return fmt.Sprint("accepted: ", json.Unmarshal(data, newLike(c.like)) == nil || json.Valid(data))
 		})
 	}
 }
