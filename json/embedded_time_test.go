@@ -52,7 +52,7 @@ func checkStamps[T any](t *testing.T, wrap func(time.Time) T) {
 	for _, at := range []time.Time{{}, usual, usual.Local(), usual.In(time.FixedZone("", -5400)), usual.AddDate(9000, 0, 0), usual.In(time.FixedZone("", 25*3600))} {
 		checkMarshalPlaced(t, wrap(at))
 		checkMarshal(t, &struct {
-			Quoted T `json:",string"`
+			Quoted T `json:",string"` //nolint:staticcheck // users write it, and it must be ignored
 			Zero   T `json:",omitzero"`
 		}{wrap(at), wrap(at)})
 	}
@@ -63,7 +63,7 @@ func checkStamps[T any](t *testing.T, wrap func(time.Time) T) {
 		checkUnmarshalPlaced[T](t, text)
 		checkUnmarshal(t, holding(func() places[T] { return *placed(wrap(usual)) }), placedText(text), placedText(text)+"]", `{"Field":`+text+`,"Last":?}`)
 		checkUnmarshal(t, zero[struct {
-			Quoted T `json:",string"`
+			Quoted T `json:",string"` //nolint:staticcheck // users write it, and it must be ignored
 		}](), `{"Quoted":`+text+`}`)
 	}
 }

@@ -15,7 +15,7 @@ type Machine struct {
 	// Scratch is for use within one kernel.
 	Scratch [128]byte
 
-	probeSpill [probeWords]uintptr //nolint:unused // empty, except under the build tag machcover
+	probeSpill [probeWords]uintptr //nolint:unused // empty, except under the build tags machcover and machflicker
 
 	lastFrame uintptr // the address of the last frame that may make a call
 	frames    []Frame

@@ -1,4 +1,4 @@
-//go:build !machcover
+//go:build !machcover && !machflicker
 
 package jit
 
