@@ -41,17 +41,18 @@ func numberGrammar(b *Builder, n, at, t Reg, digits func(), decline Label) {
 // if it is malformed or not below [LongNumber]. It overwrites mask and t.
 func NumberLength(b *Builder, n, at, mask, t Reg, decline Label) {
 	numberGrammar(b, n, at, t, func() {
-		b.Mov(t, Byte(at, 0).Plus(n, 1))
-		b.Sub(t, t, Imm('0'))
-		b.If(t, Above, Imm(9), decline)
-		b.Add(n, n, Imm(1)) // after the end of the input, a second look may find no digit
-		more := b.Here()
-		kernel.NonDigitMask(b, mask, At(at, 0).Plus(n, 1), t)
+		look := func() { kernel.NonDigitMask(b, mask, At(at, 0).Plus(n, 1), t) }
+		look()
+		b.If(mask, AnyBits, Imm(1), decline)
+		count := b.Here()
 		b.Or(t, mask, Imm(1)<<shortNumber)
 		b.TrailingZeros(t, t)
 		b.Add(n, n, t)
 		b.If(n, AboveEq, Imm(LongNumber), decline)
-		b.If(mask, EQ, Imm(0), more)
+		b.When(mask, EQ, Imm(0), func() {
+			look()
+			b.Jump(count)
+		})
 	}, decline)
 }
 
