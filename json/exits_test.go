@@ -197,6 +197,20 @@ func TestLongLines(t *testing.T) {
 	})
 }
 
+// An encoder has room for a copy of such a struct only at the first levels.
+func TestTheEngineTakesDeepWrappedPointers(t *testing.T) {
+	testkit.NeedGenerated(t)
+	const levels = 200
+	var v any
+	for range levels {
+		v = struct{ Next *any }{new(v)}
+	}
+	checkMarshal(t, v)
+	if tally, err := jsonenc.Tally(v); err != nil || tally.Declined < levels/2 || tally.Declined > levels-10 {
+		t.Errorf("%+v, error %v", tally, err)
+	}
+}
+
 func TestTheStackGrowsWithinInterfaces(t *testing.T) {
 	testkit.NeedGenerated(t)
 	var v any
