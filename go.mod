@@ -1,14 +1,11 @@
 module github.com/mach/mach
 
-go 1.26.0
+go 1.27.0
 
 require (
 	golang.org/x/arch v0.34.0
 	golang.org/x/sys v0.51.0
-)
-
-require (
-	golang.org/x/term v0.48.0
-	golang.org/x/text v0.43.0
+	golang.org/x/term v0.49.0
+	golang.org/x/text v0.45.0
 	google.golang.org/protobuf v1.36.12
 )

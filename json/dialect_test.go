@@ -66,7 +66,7 @@ func TestOrdinaryTypesStayCompiled(t *testing.T) {
 	}
 }
 
-// TestDialectCorners has further cases in which Go 1.26 and 1.27 disagree.
+// TestDialectCorners has further cases in which the two dialects disagree.
 func TestDialectCorners(t *testing.T) {
 	inLists := func(depth int, v any) any {
 		for range depth {

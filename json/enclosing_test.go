@@ -87,7 +87,7 @@ func TestMethodsSeeTheItemsBeforeThem(t *testing.T) {
 		for _, text := range []string{catalogueText(1, 0), catalogueText(300, 0), catalogueText(3, 2), catalogueText(40, 1)} {
 			var want []string
 			if testkit.Portably(func() { want = sightings(t, json.Unmarshal, text) }); exactErrors {
-				want = sightings(t, std.Unmarshal, text) // Go 1.27 would also show the spare capacity
+				want = sightings(t, std.Unmarshal, text) // encoding/json/v2 would also show the spare capacity
 			}
 			got := sightings(t, json.Unmarshal, text)
 			if len(got) != len(want) {
@@ -151,7 +151,7 @@ func ages(decode decodeFunc, text string) (ages []int, err error) {
 
 func TestAnElementMayChangeItsOwnSlice(t *testing.T) {
 	testkit.Engines(t, func(t *testing.T) {
-		// These are the results of Go 1.26. It panics on the last two.
+		// These are the results of the classic encoding/json. It panics on the last two.
 		for text, want := range map[string][]int{
 			`{"Parent":{"Kids":[]}}`:                                        nil,
 			`{"Age":1},{"Parent":{"Kids":[{"Age":7}]}}`:                     {7},

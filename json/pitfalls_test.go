@@ -126,7 +126,7 @@ func TestReusePitfalls(t *testing.T) {
 			decoding(holding(func() random.Shape { return random.Circle{A: 1} }), `{"A":2}`, `null`),
 			decoding(holding(func() any { return new(new(5)) }), `6`, `null`, `"x"`))},
 		{"J19 null into RawMessage", decodingPlaced[json.RawMessage](`null`, ` [ 1 ] `)},
-		// Since Go 1.27 the standard package overflows its stack here, so it is no oracle.
+		// On encoding/json/v2 the standard package overflows its stack here, so it is no oracle.
 		{"interface holding its own address", func(t *testing.T) {
 			intoItself := func(data []byte, v any) error {
 				*v.(*any) = v
@@ -230,7 +230,7 @@ func linkedList(length int) *random.List {
 	return head
 }
 
-// TestVersionPitfalls has the cases in which Go 1.26 and 1.27 disagree.
+// TestVersionPitfalls has the cases in which the two dialects disagree.
 func TestVersionPitfalls(t *testing.T) {
 	const members = `{"N":1,"A":2,"F":{"B":3},"x":[4]}`
 	cases{

@@ -273,7 +273,7 @@ func TestAnEmbeddedTimeIsNotLostButPrivateStateIsLeftOut(t *testing.T) {
 			Private
 			Stamp `json:"-"`
 			A     int
-		}{Private: Private{state: 1}})
+		}{state: 1})
 		if err != nil || !bytes.Equal(got, want) {
 			t.Errorf("got %x (%v), want %x", got, err, want)
 		}

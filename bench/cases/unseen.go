@@ -110,7 +110,7 @@ type EnvVar struct {
 
 func newPod(r source) Pod {
 	return Pod{
-		TypeMeta: TypeMeta{Kind: "Pod", APIVersion: "v1"},
+		Kind: "Pod", APIVersion: "v1",
 		Metadata: ObjectMeta{
 			Name: r.key(), Namespace: r.word(), UID: r.hex(32), Generation: r.Int64N(9), CreationTimestamp: r.time(),
 			Labels: table(r, 3+r.IntN(5), source.word), Annotations: table(r, r.IntN(4), source.url),

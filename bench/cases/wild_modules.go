@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
-	"github.com/google/go-github/v74/github"
+	"github.com/google/go-github/v93/github"
 	openai "github.com/sashabaranov/go-openai"
 )
 

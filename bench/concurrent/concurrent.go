@@ -119,7 +119,7 @@ func reusing(l entrants.Library) func(any) ([]byte, error) {
 // receiver, over a channel with a slot for each.
 func handing[Result any](name string, goroutines int, o harness.Options, result func() Result) harness.Entrant {
 	return harness.Entrant{
-		ID: harness.ID{Format: "channel", Name: name}, Role: harness.Shown, Check: func() error { return nil },
+		Format: "channel", Name: name, Role: harness.Shown, Check: func() error { return nil },
 		Sample: func() (harness.Sample, error) {
 			results, drained := make(chan Result, goroutines), make(chan struct{})
 			go func() {

@@ -11,7 +11,7 @@ import (
 	jsoniter "github.com/json-iterator/go"
 	"github.com/mailru/easyjson"
 	segmentio "github.com/segmentio/encoding/json"
-	shamaton "github.com/shamaton/msgpack/v2"
+	shamaton "github.com/shamaton/msgpack/v3"
 	"github.com/tidwall/gjson"
 	"github.com/tinylib/msgp/msgp"
 	"github.com/valyala/fastjson"
@@ -106,7 +106,7 @@ var All = []Library{
 		Format: Msgpack, Name: "vmihailenco", Module: "github.com/vmihailenco/msgpack/v5",
 		Marshal: vmihailenco.Marshal, Unmarshal: vmihailenco.Unmarshal, NewEncoder: encoders(vmihailenco.NewEncoder),
 	},
-	{Format: Msgpack, Name: "shamaton", Module: "github.com/shamaton/msgpack/v2", Marshal: shamaton.Marshal, Unmarshal: shamaton.Unmarshal},
+	{Format: Msgpack, Name: "shamaton", Module: "github.com/shamaton/msgpack/v3", Marshal: shamaton.Marshal, Unmarshal: shamaton.Unmarshal},
 	{
 		Format: Msgpack, Name: "msgp", Module: "github.com/tinylib/msgp", Generated: true, Adapt: only[msgp.Marshaler],
 		Marshal: func(v any) ([]byte, error) { return v.(msgp.Marshaler).MarshalMsg(nil) },

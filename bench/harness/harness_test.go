@@ -17,7 +17,7 @@ import (
 func fixed(name string, role Role, fault error, nanoseconds ...float64) Entrant {
 	taken := -1
 	return Entrant{
-		ID: ID{Name: name}, Role: role,
+		Name: name, Role: role,
 		Check: func() error { return fault },
 		Sample: func() (Sample, error) {
 			taken++

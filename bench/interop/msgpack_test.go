@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	shamaton "github.com/shamaton/msgpack/v2"
+	shamaton "github.com/shamaton/msgpack/v3"
 	"github.com/tinylib/msgp/msgp"
 	vmihailenco "github.com/vmihailenco/msgpack/v5"
 
@@ -116,7 +116,7 @@ func specimens() []any {
 			ID   string
 			Base `msgpack:",inline"`
 		}{"outer", Base{0, "n"}},
-		&Tuple{Base: Base{ID: 7}}, &Sparse{}, &Sparse{C: "", J: new(time.Time)},
+		&Tuple{ID: 7}, &Sparse{}, &Sparse{C: "", J: new(time.Time)},
 		&Sparse{A: 1, B: new(0), C: "c", D: when, E: 2, H: []int{1}, I: map[string]int{"k": 1}, J: &when},
 		&struct {
 			L Level

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	shamaton "github.com/shamaton/msgpack/v2"
+	shamaton "github.com/shamaton/msgpack/v3"
 	vmihailenco "github.com/vmihailenco/msgpack/v5"
 
 	"github.com/mach/mach/bench/cases"

@@ -33,7 +33,7 @@ type Data struct {
 // Value returns the data of a value of your own type, or of a pointer to one, which
 // encoding/json must accept.
 func Value[T any](name string, value T) Data {
-	return Data{Case: cases.Case{Name: name, Load: func() (cases.Specimen, error) {
+	return Data{Name: name, Load: func() (cases.Specimen, error) {
 		switch v := reflect.ValueOf(value); {
 		case v.Kind() == reflect.Pointer && !v.IsNil():
 			return cases.Of(value) // a pointer to it would have none of its methods
@@ -45,7 +45,7 @@ func Value[T any](name string, value T) Data {
 		s, err := cases.Of(&value)
 		s.Target = cases.Zeroed[T]
 		return s, err
-	}}}
+	}}
 }
 
 // WithSchema lets Protobuf take part, with a message that holds the same data.

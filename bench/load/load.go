@@ -119,7 +119,7 @@ func Run(ctx context.Context, method harness.Options, o Options) (document repor
 	routes, hangUp, err := connect(p, o.Connections)
 	defer func() { err = errors.Join(err, hangUp(), stop()) }()
 
-	all := harness.Report{Suite: harness.Suite{Name: "load", About: "quotes of an order", ByFormat: true, Unit: harness.P99}}
+	all := harness.Report{Name: "load", About: "quotes of an order", ByFormat: true, Unit: harness.P99}
 	var rates []float64
 	for rate := o.Rate; rate <= o.MaxRate; rate = math.Ceil(rate * o.Step) {
 		rates = append(rates, rate)

@@ -122,7 +122,7 @@ func TestKnee(t *testing.T) {
 
 func TestRouteThatFailsIsNotSaidToHaveHeld(t *testing.T) {
 	row := func(outcome harness.Outcome) harness.Row {
-		return harness.Row{Results: []harness.Result{{ID: harness.ID{Name: "a"}, Outcome: outcome}}}
+		return harness.Row{Results: []harness.Result{{Name: "a", Outcome: outcome}}}
 	}
 	var document report.Document
 	describe(&document, harness.Report{Rows: []harness.Row{row(harness.Sound), row(harness.Failed)}}, []float64{100, 200}, Defaults())

@@ -11,7 +11,7 @@ import (
 // trip returns a result whose rounds spread by 5%.
 func trip(label string, nanoseconds, size float64) harness.Result {
 	format, name, _ := strings.Cut(label, "/")
-	r := harness.Result{ID: harness.ID{Format: format, Name: name}, Role: harness.Peer, Outcome: harness.Sound, Size: size}
+	r := harness.Result{Format: format, Name: name, Role: harness.Peer, Outcome: harness.Sound, Size: size}
 	r.Nanoseconds = nanoseconds
 	for i := range 6 {
 		r.Samples = append(r.Samples, harness.Sample{Nanoseconds: nanoseconds * (1 + float64(i)/100)})

@@ -9,10 +9,10 @@ import (
 
 func TestMeansTellWhereOnlyMachFails(t *testing.T) {
 	row := func(name string, peer harness.Outcome) harness.Row {
-		return harness.Row{Case: harness.Case{Name: name}, Results: []harness.Result{
-			{ID: harness.ID{Format: "gob", Name: "mach"}, Role: harness.Subject, Outcome: harness.Failed},
-			{ID: harness.ID{Format: "json", Name: "std"}, Role: harness.Peer, Outcome: harness.Sound},
-			{ID: harness.ID{Format: "gob", Name: "std"}, Role: harness.Peer, Outcome: peer},
+		return harness.Row{Name: name, Results: []harness.Result{
+			{Format: "gob", Name: "mach", Role: harness.Subject, Outcome: harness.Failed},
+			{Format: "json", Name: "std", Role: harness.Peer, Outcome: harness.Sound},
+			{Format: "gob", Name: "std", Role: harness.Peer, Outcome: peer},
 		}}
 	}
 	got := Means(harness.Report{Rows: []harness.Row{row("both", harness.Failed), row("alone", harness.Sound)}})

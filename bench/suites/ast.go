@@ -122,7 +122,7 @@ func visiting(s cases.Specimen, _ []entrants.Library) ([]harness.Entrant, error)
 			_, err := visit(&got)
 			return err
 		}
-		return harness.Entrant{ID: harness.ID{Format: entrants.JSON, Name: name}, Role: role, Run: jobs.Repeating(run), Check: func() error {
+		return harness.Entrant{Format: entrants.JSON, Name: name, Role: role, Run: jobs.Repeating(run), Check: func() error {
 			got = tally{}
 			text, err := visit(&got)
 			if err == nil && got != want {

@@ -53,7 +53,7 @@ func smallJob(name string, want []any, calls ...call) harness.Case {
 				c.do(&r)
 				return jobs.DecodesTo([]byte("["+strings.Join(r.texts, ",")+"]"), want)
 			}
-			entered = append(entered, harness.Entrant{ID: harness.ID{Format: entrants.JSON, Name: c.library}, Role: c.role, Run: jobs.Repeating(run), Check: check})
+			entered = append(entered, harness.Entrant{Format: entrants.JSON, Name: c.library, Role: c.role, Run: jobs.Repeating(run), Check: check})
 		}
 		return entered, nil
 	}}

@@ -14,7 +14,7 @@ func decodingBesideRebuild(s cases.Specimen, libraries []entrants.Library) ([]ha
 	entrants, err := jobs.Decoding(s, libraries)
 	root := outlineOf("", s.Value)
 	return append(entrants, harness.Entrant{
-		ID: harness.ID{Name: "rebuild"}, Role: harness.Shown,
+		Name: "rebuild", Role: harness.Shown,
 		Check: func() error { return jobs.SameDecoded(root.build(), s.Value) },
 		Run: func(n int) error {
 			for range n {

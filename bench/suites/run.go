@@ -46,7 +46,7 @@ func Run(ctx context.Context, names []string, dir cases.Testdata, o harness.Opti
 // choose returns the named suites that have a selected case.
 func choose(names []string, dir cases.Testdata, o harness.Options) (chosen []harness.Suite, err error) {
 	all := All(dir)
-	for _, name := range strings.Split(strings.Join(names, ","), ",") {
+	for name := range strings.SplitSeq(strings.Join(names, ","), ",") {
 		if i := slices.IndexFunc(all, func(s harness.Suite) bool { return s.Name == name }); i >= 0 {
 			chosen = append(chosen, all[i])
 		} else if name == "all" {

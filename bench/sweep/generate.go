@@ -86,9 +86,9 @@ func (g generator) chance(percent int) bool { return g.IntN(100) < percent }
 func (g generator) fill(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for i := range v.NumField() {
-			if v.Field(i).Kind() == reflect.Struct || !g.chance(g.shape[nulls]) {
-				g.fill(v.Field(i))
+		for _, field := range v.Fields() {
+			if field.Kind() == reflect.Struct || !g.chance(g.shape[nulls]) {
+				g.fill(field)
 			}
 		}
 	case reflect.Pointer:

@@ -101,7 +101,7 @@ func TestKneeIsInTheCostOfAByte(t *testing.T) {
 	for i, step := range [][2]float64{{100, 100}, {1000, 1100}, {10000, 20000}} {
 		sample := harness.Sample{Nanoseconds: step[1]}
 		s.cases = append(s.cases, cases.Case{Name: s.steps[i]})
-		r.Rows = append(r.Rows, harness.Row{Case: harness.Case{Group: "decode", Name: s.steps[i]}, Results: []harness.Result{
+		r.Rows = append(r.Rows, harness.Row{Group: "decode", Name: s.steps[i], Results: []harness.Result{
 			{ID: id, Outcome: harness.Sound, Size: step[0], Sample: sample, Samples: []harness.Sample{sample}},
 		}})
 	}

@@ -1,4 +1,4 @@
-//go:build !(go1.27 && goexperiment.jsonv2)
+//go:build !goexperiment.jsonv2
 
 package jsondialect
 
@@ -40,4 +40,4 @@ func Path([]byte, int) string                  { panic(unreachable) }
 func Decode([]byte, any, Decoding) error       { panic(unreachable) }
 func Encode(any, Encoding) ([]byte, error)     { panic(unreachable) }
 
-const unreachable = "jsondialect: a rule of Go 1.27 was used without it"
+const unreachable = "jsondialect: a rule of encoding/json/v2 was used without it"

@@ -1,7 +1,7 @@
-// Package jsondialect holds the rules of encoding/json that depend on the Go
-// release that builds the program. Since Go 1.27 that package stands on
-// encoding/json/v2, and differs from the classic one as the constants here say.
-// What only the later one can do is handed to it, one value at a time.
+// Package jsondialect holds the rules of encoding/json that depend on how the program
+// is built. That package stands on encoding/json/v2, unless GOEXPERIMENT=nojsonv2 selects
+// the classic one, and the constants here say how they differ. What only the first
+// can do is handed to it, one value at a time.
 package jsondialect
 
 import (

@@ -166,7 +166,7 @@ func (s kspack) putTime(w *writer, m Mem, k keyCode, decline Label) {
 		kernel.ZoneOffset(w.Builder, t, m, seconds, zonesAt, decline)
 		w.Jump(known)
 	})
-	learn := w.exit((*encoder).serveZone, writeSite{source: source{offset: uintptr(m.Disp)}}, again, again)
+	learn := w.exit((*encoder).serveZone, writeSite{offset: uintptr(m.Disp)}, again, again)
 	kernel.ZoneOffset(w.Builder, t, m, seconds, zonesAt, learn)
 	w.Bind(known)
 	w.Store(offsetAt, t)
@@ -439,7 +439,7 @@ func (k kspack) takeTime(s *scanner, m Mem, keySize int, odd Label) {
 	s.Bind(read)
 	storeTime(s.Builder, m, seconds, nanos, next, odd)
 	s.Bind(done)
-	byGo := s.exit((*decoder).serveZone, readSite{place: place{offset: uintptr(m.Disp)}}, done, done)
+	byGo := s.exit((*decoder).serveZone, readSite{offset: uintptr(m.Disp)}, done, done)
 	s.Cold(func() {
 		s.Bind(zone)
 		member(ksZone, A, 4, odd)

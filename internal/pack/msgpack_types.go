@@ -117,7 +117,7 @@ func (r *rules) mpLayOut(in *inside, path []reflect.Type) {
 		if tag.Has("intern") {
 			in.refusal = fmt.Sprintf("the field %s has the option intern", sf.Name)
 		}
-		f := &field{Field: plan.Field{Tag: tag, Type: sf.Type, Offset: sf.Offset, Exported: sf.IsExported()}, node: r.nodeOf(sf.Type)}
+		f := &field{Tag: tag, Type: sf.Type, Offset: sf.Offset, Exported: sf.IsExported(), node: r.nodeOf(sf.Type)}
 		if omitAll || tag.Has("omitempty") {
 			f.omit = mpOmission(f.node)
 		}

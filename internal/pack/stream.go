@@ -92,7 +92,7 @@ type Decoder struct {
 // NewDecoder returns a decoder that reads from r.
 func NewDecoder(r io.Reader, o Options) Decoder {
 	o.Flags &^= ShareInput
-	return Decoder{Source: stream.Source{Reader: r}, options: o}
+	return Decoder{Reader: r, options: o}
 }
 
 // Decode reads the next value into the target of the pointer v.

@@ -76,12 +76,11 @@ func Fields(t reflect.Type, readTag func(reflect.StructField) Tag) []Field {
 	var fields []Field
 	decided := map[string]bool{}
 	expanded := map[reflect.Type]bool{t: true}
-	for level := []*embedding{{Field: Field{Type: t}}}; len(level) > 0; {
+	for level := []*embedding{{Type: t}}; len(level) > 0; {
 		var next []*embedding
 		rivals := map[string]*contest{}
 		for _, parent := range level {
-			for i := range parent.Type.NumField() {
-				sf := parent.Type.Field(i)
+			for sf := range parent.Type.Fields() {
 				inner := embeddedStruct(sf)
 				if !sf.IsExported() && inner == nil {
 					continue

@@ -38,8 +38,7 @@ func (p *Pointers) add(t reflect.Type, offset uintptr) {
 	case reflect.Interface:
 		p.Offsets = append(p.Offsets, offset+unsafe.Offsetof(Interface{}.Data))
 	case reflect.Struct:
-		for i := range t.NumField() {
-			f := t.Field(i)
+		for f := range t.Fields() {
 			p.add(f.Type, offset+f.Offset)
 		}
 	case reflect.Array:

@@ -22,7 +22,7 @@ const shortStride = 1000
 // longestRun decodes data with shared text, and returns the most bytes read between two exits.
 func longestRun(t *testing.T, data []byte, m proto.Message) (longest int) {
 	message, p := protoplan.Of(m)
-	d := &machine{Options: Options{ShareInput: true}, data: slices.Grow(data, kernel.Reach)}
+	d := &machine{ShareInput: true, data: slices.Grow(data, kernel.Reach)}
 	d.arena.Begin(len(data))
 	d.Begin(0, p, protoplan.MaxDepth)
 	d.Regs[ir.Cursor], d.Regs[ir.Limit] = alloc.AddressOf(d.data), alloc.AddressOf(d.data)+uintptr(len(data))

@@ -3,12 +3,15 @@ package frameworks_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
 
-	"connectrpc.com/connect"
+	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connecthttp"
+	"connectrpc.com/connect/v2/connectproto"
 	official "google.golang.org/protobuf/proto"
 
 	"github.com/mach/mach/contrib/examples/orders"
@@ -17,21 +20,40 @@ import (
 	"github.com/mach/mach/proto"
 )
 
-// connectCodec replaces only the codec named "proto", so JSON stays with protojson.
-// A Config alone would do; these methods add Connect's buffer pool and GET requests.
+// connectCodec is Connect's codec named "proto". Its last two methods serve clients that send GET requests.
 type connectCodec struct{ proto.Config }
 
-func (c connectCodec) MarshalAppend(dst []byte, v any) ([]byte, error) { return c.Append(dst, v) }
+func (c connectCodec) MarshalWrite(_ context.Context, w io.Writer, v any) error {
+	var room []byte
+	if pooled, ok := w.(interface{ AvailableBuffer() []byte }); ok {
+		room = pooled.AvailableBuffer()
+	}
+	data, err := c.Append(room, v)
+	if err == nil {
+		_, err = w.Write(data)
+	}
+	return err
+}
 
-func (connectCodec) MarshalStable(v any) ([]byte, error) {
-	return proto.Config{Deterministic: true}.Marshal(v)
+func (c connectCodec) UnmarshalRead(_ context.Context, r io.Reader, v any) error {
+	data, err := io.ReadAll(r)
+	if err != nil {
+		return err
+	}
+	return c.Unmarshal(data, v)
+}
+
+func (c connectCodec) MarshalWriteStable(ctx context.Context, w io.Writer, v any) error {
+	c.Deterministic = true
+	return c.MarshalWrite(ctx, w, v)
 }
 
 func (connectCodec) IsBinary() bool { return true }
 
-func Example_connect() {
-	withMach := connect.WithCodec(connectCodec{})
+// withMach names Connect's own JSON codec too, since the list replaces the default one.
+var withMach = connecthttp.WithCodecs(connectCodec{}, connectproto.NewJSONCodec())
 
+func Example_connect() {
 	server := serveConnect(withMach)
 	defer server.Close()
 	quoted, err := quoteByConnect(server, orders.Sample(3), withMach)
@@ -39,36 +61,43 @@ func Example_connect() {
 	// Output: 3 EUR <nil>
 }
 
-const quotePath = orderpb.Orders_Quote_FullMethodName
+var quoteSpec = connect.Spec{Procedure: orderpb.Orders_Quote_FullMethodName, IdempotencyLevel: connect.IdempotencyNoSideEffects}
 
-var noSideEffects = connect.WithIdempotency(connect.IdempotencyNoSideEffects)
-
-func serveConnect(options ...connect.HandlerOption) *httptest.Server {
-	return httptest.NewServer(connect.NewUnaryHandlerSimple(quotePath, new(orders.Service).Quote, append(options, noSideEffects)...))
+func serveConnect(options ...connecthttp.Option) *httptest.Server {
+	server, mux := connect.NewServer(), http.NewServeMux()
+	server.Register(connect.Method{Spec: quoteSpec, Handler: func(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+		order := new(orderpb.Order)
+		if err := stream.Receive(order); err != nil {
+			return err
+		}
+		quoted, err := new(orders.Service).Quote(ctx, order)
+		if err != nil {
+			return err
+		}
+		return stream.Send(quoted)
+	}})
+	connecthttp.Mount(mux, server, options...)
+	return httptest.NewServer(mux)
 }
 
-func quoteByConnect(server *httptest.Server, order *orderpb.Order, options ...connect.ClientOption) (*orderpb.Order, error) {
-	client := connect.NewClient[orderpb.Order, orderpb.Order](http.DefaultClient, server.URL+quotePath, options...)
-	response, err := client.CallUnary(context.Background(), connect.NewRequest(order))
-	if err != nil {
-		return nil, err
-	}
-	return response.Msg, nil
+func quoteByConnect(server *httptest.Server, order *orderpb.Order, options ...connecthttp.Option) (*orderpb.Order, error) {
+	client, quoted := connect.NewClient(connecthttp.NewTransport(server.Client(), server.URL, options...)), new(orderpb.Order)
+	return quoted, client.CallUnary(context.Background(), quoteSpec, order, quoted)
 }
 
 func TestConnectWorksWithUnchangedPeers(t *testing.T) {
-	withMach, configAlone, plain := connect.WithCodec(connectCodec{}), connect.WithCodec(proto.Config{}), connect.WithOptions()
+	plain := connecthttp.WithCodecs(connectproto.NewBinaryCodec())
 	malformed := new(orderpb.Order)
 	malformed.ProtoReflect().SetUnknown([]byte("\x2a\x05ab"))
 	want, _ := new(orders.Service).Quote(t.Context(), orders.Sample(500))
-	for pairing, sides := range [][2]connect.Option{{plain, plain}, {plain, withMach}, {withMach, plain}, {withMach, withMach}, {configAlone, withMach}} {
+	for pairing, sides := range [][2]connecthttp.Option{{plain, plain}, {plain, withMach}, {withMach, plain}, {withMach, withMach}} {
 		server := serveConnect(sides[0])
 		defer server.Close()
-		for name, protocol := range map[string]connect.ClientOption{
-			"POST":     plain,
-			"GET":      connect.WithClientOptions(connect.WithHTTPGet(), noSideEffects),
-			"gzip":     connect.WithSendGzip(),
-			"gRPC-Web": connect.WithGRPCWeb(),
+		for name, protocol := range map[string]connecthttp.Option{
+			"POST":     connecthttp.WithSendCodec(connect.CodecNameProto),
+			"GET":      connecthttp.WithHTTPGet(),
+			"gzip":     connecthttp.WithSendGzip(),
+			"gRPC-Web": connecthttp.WithGRPCWeb(),
 		} {
 			if got, err := quoteByConnect(server, orders.Sample(500), sides[1], protocol); err != nil || !official.Equal(got, want) {
 				t.Errorf("pairing %d, %s: the quote differs, %v", pairing, name, err)
@@ -81,10 +110,10 @@ func TestConnectWorksWithUnchangedPeers(t *testing.T) {
 }
 
 func TestConnectKeepsProtoJSON(t *testing.T) {
-	server := serveConnect(connect.WithCodec(connectCodec{}))
+	server := serveConnect(withMach)
 	defer server.Close()
 	const order = `"status":"STATUS_DRAFT","items":[{"quantity":2,"unitPrice":{"cents":"150"}}]`
-	got := webtest.Post(server.URL+quotePath, `{`+order+`,"createdAt":"2026-03-14T09:26:53Z"}`)
+	got := webtest.Post(server.URL+quoteSpec.Procedure, `{`+order+`,"createdAt":"2026-03-14T09:26:53Z"}`)
 	want := `200application/json{` + order + `,"total":{"cents":"300"},"createdAt":"2026-03-14T09:26:53Z"}`
 	if strings.ReplaceAll(got, " ", "") != want { // protojson varies its spaces on purpose
 		t.Errorf("got %s", got)

@@ -18,7 +18,7 @@ type (
 	NamedFloat  float32
 	NamedString string
 	NamedBytes  []byte
-	NamedAny    interface{}
+	NamedAny    any
 	NamedMap    map[string]any
 	NamedList   []any
 	NamedTime   time.Time
