@@ -2,6 +2,8 @@ module github.com/mach/mach/bench
 
 go 1.27.0
 
+toolchain go1.27.5
+
 require (
 	github.com/HdrHistogram/hdrhistogram-go v1.4.0
 	github.com/aws/aws-lambda-go v1.55.1

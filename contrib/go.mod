@@ -2,6 +2,8 @@ module github.com/mach/mach/contrib
 
 go 1.27.0
 
+toolchain go1.27.5
+
 require (
 	connectrpc.com/connect/v2 v2.2.0
 	github.com/gin-gonic/gin v1.13.0

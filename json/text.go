@@ -4,7 +4,6 @@ import (
 	"bytes"
 
 	"github.com/mach/mach/internal/alloc"
-	"github.com/mach/mach/internal/jsondialect"
 	"github.com/mach/mach/internal/jsonenc"
 	"github.com/mach/mach/internal/jsonscan"
 	"github.com/mach/mach/internal/jsonwire"
@@ -46,7 +45,7 @@ func Indent(dst *bytes.Buffer, src []byte, prefix, indent string) error {
 	for jsonwire.IsSpace(src[end-1]) {
 		end--
 	}
-	alloc.Write(dst, jsondialect.IndentedTail(src[end:], prefix, indent))
+	alloc.Write(dst, src[end:])
 	return nil
 }
 

@@ -3,7 +3,6 @@ package json_test
 import (
 	"bytes"
 	std "encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -29,23 +28,7 @@ func checkIndent(t *testing.T, text, prefix, indent string) {
 	t.Helper()
 	compareRewrites(t, fmt.Sprintf("Indent(%q, %q)", prefix, indent), text,
 		func(dst *bytes.Buffer, src []byte) error { return json.Indent(dst, src, prefix, indent) },
-		func(dst *bytes.Buffer, src []byte) error { return standardIndent(dst, src, prefix, indent) })
-}
-
-// standardIndent keeps std.Indent out of an endless loop. Go 1.27 enters it, given
-// no indent and a prefix that is not blank, at a line of the input with more spaces
-// than the prefix has bytes, if that line follows the value or the input is invalid.
-func standardIndent(dst *bytes.Buffer, src []byte, prefix, indent string) error {
-	if exactErrors || indent != "" || strings.Trim(prefix, " \t") == "" {
-		return std.Indent(dst, src, prefix, indent)
-	} else if !std.Valid(src) {
-		return std.Indent(dst, src, "", "")
-	}
-	value := bytes.TrimRight(src, " \t\r\n")
-	var tail bytes.Buffer
-	err := errors.Join(std.Indent(dst, value, prefix, ""), std.Indent(&tail, append([]byte("0"), src[len(value):]...), prefix, " "))
-	dst.Write(tail.Bytes()[1:])
-	return err
+		func(dst *bytes.Buffer, src []byte) error { return std.Indent(dst, src, prefix, indent) })
 }
 
 func neverFailing(escape func(*bytes.Buffer, []byte)) rewriteFunc {

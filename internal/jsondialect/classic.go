@@ -29,7 +29,6 @@ func EncodesItself(reflect.Type, bool) bool         { return false }
 func HasNewerRule(reflect.Type) bool                { return false }
 func CallsNilReceiver(reflect.Value) bool           { return false }
 func SortsAsWritten(reflect.Type) bool              { return false }
-func IndentedTail(space []byte, _, _ string) []byte { return space }
 func MethodFailure(err error) (stops bool, _ error) { return true, err }
 
 // Nothing leads to these.

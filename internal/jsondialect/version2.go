@@ -98,32 +98,6 @@ func CallsNilReceiver(v reflect.Value) bool {
 // UTF-8 in them has been replaced.
 func SortsAsWritten(t reflect.Type) bool { return t.Kind() != reflect.String || has(t, methods...) }
 
-// IndentedTail returns what Indent writes for the white space that ends its input.
-// A prefix or indent that is not blank overwrites the spaces that begin a line.
-func IndentedTail(space []byte, prefix, indent string) []byte {
-	if strings.Trim(prefix+indent, " \t") == "" {
-		return space
-	}
-	space = bytes.Clone(space)
-	column := -1
-	for i, c := range space {
-		switch {
-		case c == '\n':
-			column = 0
-			continue
-		case c != ' ' || column < 0:
-			column = -1
-			continue
-		case column < len(prefix):
-			space[i] = prefix[column]
-		case indent != "":
-			space[i] = indent[(column-len(prefix))%len(indent)]
-		}
-		column++
-	}
-	return space
-}
-
 // failing replays the error of a method.
 type failing struct{ err error }
 
