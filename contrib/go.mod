@@ -10,7 +10,7 @@ require (
 	github.com/go-kit/kit v0.13.0
 	github.com/gofiber/fiber/v3 v3.7.0
 	github.com/labstack/echo/v5 v5.5.0
-	github.com/mach/mach v0.0.0-20270102142810-3f87fc363220
+	github.com/mach/mach v0.0.0-20270107150233-8ceb92062595
 	google.golang.org/grpc v1.86.0
 	google.golang.org/protobuf v1.36.12
 )
