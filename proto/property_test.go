@@ -67,6 +67,10 @@ func compareDecoding(t testing.TB, c proto.Config, data []byte, like proto.Messa
 		if _, located := errors.AsType[*proto.DecodeError](err); !located && !strings.Contains(err.Error(), "required field") {
 			t.Fatalf("%+v, %T, %.500x: the error names no place: %v", c, like, data, err)
 		}
+		defer jit.Suspend()()
+		if portable := c.Unmarshal(data, blank(like)); portable == nil || portable.Error() != err.Error() {
+			t.Fatalf("%+v, %T, %.500x: got error %v, and %v without generated code", c, like, data, err, portable)
+		}
 		return nil
 	}
 	requireEqual(t, got, want)

@@ -4,7 +4,6 @@
 package protodec
 
 import (
-	"cmp"
 	"errors"
 	"sync"
 	"unsafe"
@@ -78,13 +77,13 @@ func Unmarshal(data []byte, m proto.Message, o Options) error {
 	message, p := protoplan.Of(m)
 	if message != nil && jit.Enabled() {
 		inPlace := o.Merge && !message.IsBlank(p)
-		err := generated(data, message, p, o, inPlace)
+		sound, err := generated(data, message, p, o, inPlace)
 		if err == nil {
 			return nil
 		}
 		if err != errNotTaken {
 			// The official runtime is not asked about a fault that the locator sees too.
-			if fault := locate(data, message.Desc, int(o.MaxDepth), nil); fault != nil {
+			if fault := locate(data, sound, message.Desc, int(o.MaxDepth), nil); fault != nil {
 				return fault
 			}
 			if inPlace {
@@ -98,7 +97,7 @@ func Unmarshal(data []byte, m proto.Message, o Options) error {
 		return ErrNil
 	}
 	if err := unmarshalOfficially(o.official(), data, m); err != nil {
-		return locate(data, m.ProtoReflect().Descriptor(), int(o.MaxDepth), err)
+		return locate(data, 0, m.ProtoReflect().Descriptor(), int(o.MaxDepth), err)
 	}
 	return nil
 }
@@ -115,26 +114,31 @@ func unmarshalOfficially(o proto.UnmarshalOptions, data []byte, m proto.Message)
 // not, m may hold anything. Tests use it to show that the code ran.
 func Takes(data []byte, m proto.Message, o Options) bool {
 	message, p := protoplan.Of(m)
-	return message != nil && jit.Enabled() && generated(data, message, p, o, o.Merge && !message.IsBlank(p)) == nil
+	if message == nil || !jit.Enabled() {
+		return false
+	}
+	_, err := generated(data, message, p, o, o.Merge && !message.IsBlank(p))
+	return err == nil
 }
 
-// generated decodes into the struct at p, whose content stays if inPlace is set.
-func generated(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options, inPlace bool) error {
+// generated decodes into the struct at p, whose content stays if inPlace is set. After an
+// error, the fields that end before the offset sound have no fault.
+func generated(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options, inPlace bool) (sound int, err error) {
 	if inPlace {
 		// Whether the official runtime checks what was there before depends on the input.
 		if !o.AllowPartial && message.Nesting().MayBeIncomplete() {
-			return errNotTaken
+			return 0, errNotTaken
 		}
 		return run(data, message, p, o, true)
 	}
 	// Go clears the root's pointers, so generated code overwrites only what it stored itself.
 	message.Resetter.On(p).Reset()
 	if pc := message.ShortDecoder.Entry(); pc != 0 && 0 < len(data) && len(data) <= alloc.ChunkSize-kernel.Reach {
-		switch decodeShort(pc, data, message, p, o) {
+		switch outcome, sound := decodeShort(pc, data, message, p, o); outcome {
 		case shortDone:
-			return nil
+			return 0, nil
 		case shortDeclined:
-			return errDeclined
+			return sound, errDeclined
 		}
 		message.Resetter.On(p).Reset()
 	}
@@ -146,9 +150,8 @@ func endsNearPage(data []byte) bool {
 	return (alloc.AddressOf(data)+uintptr(len(data))-1)%kernel.PageSize >= kernel.PageSize-kernel.Reach
 }
 
-// run decodes into the struct at p on a pooled machine. Unless inPlace is set, that
-// has just been reset.
-func run(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options, inPlace bool) (err error) {
+// run is [generated] on a pooled machine. Unless inPlace is set, the struct has just been reset.
+func run(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options, inPlace bool) (sound int, err error) {
 	d := machines.Get().(*machine)
 	d.Options, d.data, d.shift, d.discards, d.unsure, d.inPlace = o, data, 0, o.DiscardUnknown, false, inPlace
 	d.arena.Begin(len(data))
@@ -186,7 +189,9 @@ func run(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options, i
 		start := alloc.AddressOf(d.data)
 		d.Regs[ir.Cursor], d.Regs[ir.Limit], d.Regs[ir.A], d.pause = start, start+uintptr(len(data)), 0, start+stride
 		if s := (*site)(d.Run(pc)); s != nil && !d.serve(s) {
-			err, d.verdict = cmp.Or(d.verdict, errDeclined), nil
+			if err, d.verdict = d.verdict, nil; err == nil { // else Cursor has passed what the runtime refused
+				sound, err = d.reached(start), errDeclined
+			}
 		}
 	}
 	unsure := d.unsure && !o.AllowPartial && !inPlace
@@ -202,9 +207,9 @@ func run(data []byte, message *protoplan.Message, p unsafe.Pointer, o Options, i
 	d.data, d.noted, d.adoptions = nil, nil, 0
 	machines.Put(d)
 	if err == nil && unsure && proto.CheckInitialized(message.At(p)) != nil {
-		return errNotTaken
+		return 0, errNotTaken
 	}
-	return err
+	return sound, err
 }
 
 // pad moves the input to borrowed memory, in which [kernel.Reach] bytes after it can be read.

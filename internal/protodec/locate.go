@@ -50,6 +50,8 @@ var (
 type locator struct {
 	data     []byte
 	maxDepth int
+	// The fields that end before the offset sound are known to have no fault.
+	sound int
 	// depth counts the fields that are open.
 	depth int
 	// path has the fields around the fault, from the innermost.
@@ -75,8 +77,8 @@ func checkDepth(data []byte, m proto.Message, maxDepth int) error {
 }
 
 // locate returns the place of the fault, or verdict if the input is well formed.
-func locate(data []byte, md protoreflect.MessageDescriptor, maxDepth int, verdict error) error {
-	l := locator{data: data, maxDepth: maxDepth}
+func locate(data []byte, sound int, md protoreflect.MessageDescriptor, maxDepth int, verdict error) error {
+	l := locator{data: data, maxDepth: maxDepth, sound: sound}
 	at, err := l.message(md, 0, len(data), 0)
 	if err == nil {
 		return verdict
@@ -112,6 +114,11 @@ func (l *locator) message(md protoreflect.MessageDescriptor, at, end int, group 
 			return at + n, nil
 		case wire == protowire.EndGroupType:
 			return at, errStrayEnd
+		case at < l.sound && wire != protowire.StartGroupType: // to find the end of a group is to read it
+			if size := protowire.ConsumeFieldValue(number, wire, l.data[at+n:end]); size >= 0 && at+n+size < l.sound {
+				at += n + size
+				continue
+			}
 		}
 		fd := fieldOf(md, number)
 		l.depth++

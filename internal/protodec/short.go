@@ -28,6 +28,11 @@ type shortMachine struct {
 	discards bool
 }
 
+// reached returns how far the code has come in an input that begins at start.
+func (d *shortMachine) reached(start uintptr) int {
+	return int(min(d.Regs[Cursor], d.Regs[Limit]) - start)
+}
+
 // shortOutcome is what a ShortDecoder leaves in A.
 type shortOutcome uintptr
 
@@ -55,7 +60,7 @@ func compileShort(m *protoplan.Message) {
 
 // decodeShort runs the ShortDecoder at pc on the struct at p, which has just been reset.
 // The data must not be empty.
-func decodeShort(pc uintptr, data []byte, m *protoplan.Message, p unsafe.Pointer, o Options) shortOutcome {
+func decodeShort(pc uintptr, data []byte, m *protoplan.Message, p unsafe.Pointer, o Options) (_ shortOutcome, reached int) {
 	text := data
 	switch copies, near := m.HasText && !o.ShareInput, endsNearPage(data); {
 	case copies && near: // the copy is padded, and read instead
@@ -65,7 +70,7 @@ func decodeShort(pc uintptr, data []byte, m *protoplan.Message, p unsafe.Pointer
 	case copies:
 		text = alloc.CloneShort(data)
 	case near:
-		return shortGaveUp
+		return shortGaveUp, 0
 	}
 	// The keep list is the pointer of the unknown fields, whose length stays zero.
 	kept := (*unsafe.Pointer)(unsafe.Add(p, m.Unknown))
@@ -77,5 +82,5 @@ func decodeShort(pc uintptr, data []byte, m *protoplan.Message, p unsafe.Pointer
 	d.RunLeaf(pc)
 	*kept = nil
 	runtime.KeepAlive(data)
-	return shortOutcome(d.Regs[A])
+	return shortOutcome(d.Regs[A]), d.reached(start)
 }
