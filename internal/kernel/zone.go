@@ -50,7 +50,7 @@ var TimeLayoutKnown = sync.OnceValue(func() bool {
 type Zones struct {
 	spans  [zoneSpans]zoneSpan
 	next   int
-	missed uint8 // by FormatTime
+	missed uint8 // in writing
 }
 
 const zoneSpans = 16
@@ -66,15 +66,29 @@ type zoneSpan struct {
 	loc, local *time.Location
 }
 
-// LearnWritten remembers the zone of t for [FormatTime]. Looking up its bounds doubles the
-// cost and is in vain where times have very many spans, so it does that only now and then.
+// boundsEvery says how seldom a miss in writing looks up a zone's bounds. That takes four
+// times as long as the offset, and is in vain where times have very many spans.
+const boundsEvery = 8
+
+// LearnWritten remembers the zone of t for [FormatTime].
 func (z *Zones) LearnWritten(t time.Time) {
+	z.missed++
 	if s := z.fill(t); s != nil {
-		s.key = uint64(uintptr(unsafe.Pointer(s.loc)))
-		if z.missed++; z.missed%8 == 1 {
+		if s.key = uint64(uintptr(unsafe.Pointer(s.loc))); z.missed%boundsEvery == 1 {
 			z.widen(s, t)
 		}
 	}
+}
+
+// Offset returns the offset of a time that [ZoneOffset] has declined, and now and then remembers its zone.
+func (z *Zones) Offset(t time.Time) int {
+	if z.missed%boundsEvery == 0 {
+		z.LearnWritten(t)
+	} else {
+		z.missed++
+	}
+	_, offset := t.Zone()
+	return offset
 }
 
 // LearnParsed remembers for [ParseTime] the location that package time chose for t.

@@ -29,7 +29,8 @@ type writerCode interface {
 	// putTextHead starts a text of B bytes within a kernel. It keeps A and B.
 	putTextHead(b *Builder, c class)
 	putTextEnd(b *Builder, c class)
-	putTime(w *writer, m Mem, k keyCode, decline Label)
+	// putTime may leave by way of done.
+	putTime(w *writer, m Mem, k keyCode, done Label)
 	// putOpen starts a container whose count is a constant or A. It makes its own
 	// room, and may use a slot until putClose.
 	putOpen(w *writer, c class, count Operand, k keyCode, slot Mem)
@@ -170,7 +171,7 @@ func (w *writer) body(v source) {
 		w.unlessNil(v, classBinary, func(done Label) { w.longText(v, w.kernels.writeBinary, done) })
 	case k == kindTime:
 		w.prepare(v.key)
-		w.Branch(func(done Label) { w.format.putTime(w, v.word(0), v.key, w.decline(v, done)) })
+		w.Branch(func(done Label) { w.format.putTime(w, v.word(0), v.key, done) })
 	case k == kindAny:
 		w.unlessNil(v, classNull, func(done Label) { w.held(v, done) })
 	case k == kindInterface:

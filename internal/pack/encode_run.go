@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"encoding/binary"
 	"runtime"
 	"time"
 	"unsafe"
@@ -116,9 +117,9 @@ func (e *encoder) serveValue(x writeExit) (uintptr, error) {
 	return x.Next, e.engine(x, func() error { return e.interpret(x.node, x.target(), k) })
 }
 
-// serveZone tells generated code the zone of a time, for its second try.
+// serveZone puts the offset of a time's zone at the start of Scratch.
 func (e *encoder) serveZone(x writeExit) (uintptr, error) {
-	e.zones.LearnWritten(*(*time.Time)(x.target()))
+	binary.LittleEndian.PutUint64(e.Scratch[:], uint64(e.zones.Offset(*(*time.Time)(x.target()))))
 	return x.Next, nil
 }
 

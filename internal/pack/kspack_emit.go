@@ -149,9 +149,9 @@ func ksTimeMember(name string, width byte) string {
 	return string(ksAppendHeader(nil, ksInt|width, key{name, true}, 0))
 }
 
-// putTime asks Go once for a zone that it does not know. m is based on Base.
-func (s kspack) putTime(w *writer, m Mem, k keyCode, decline Label) {
-	offsetAt, startAt, done := jit.ScratchAt(0), jit.ScratchAt(8), w.Label()
+// putTime asks Go for the offset of a zone that it does not know. m is based on Base.
+func (s kspack) putTime(w *writer, m Mem, k keyCode, done Label) {
+	offsetAt, startAt := jit.ScratchAt(0), jit.ScratchAt(8)
 	seconds, nanos := A, B
 	kernel.LoadTime(w.Builder, seconds, nanos, m)
 	end := w.Scope()
@@ -162,14 +162,10 @@ func (s kspack) putTime(w *writer, m Mem, k keyCode, decline Label) {
 		w.Jump(done)
 	}))
 	known := w.Label()
-	again := w.Cold(func() {
-		kernel.ZoneOffset(w.Builder, t, m, seconds, zonesAt, decline)
-		w.Jump(known)
-	})
-	learn := w.exit((*encoder).serveZone, writeSite{offset: uintptr(m.Disp)}, again, again)
-	kernel.ZoneOffset(w.Builder, t, m, seconds, zonesAt, learn)
-	w.Bind(known)
+	ask := w.exit((*encoder).serveZone, writeSite{offset: uintptr(m.Disp)}, known, known)
+	kernel.ZoneOffset(w.Builder, t, m, seconds, zonesAt, ask)
 	w.Store(offsetAt, t)
+	w.Bind(known)
 	w.Sub(t, Cursor, originAt)
 	w.Store(startAt, t)
 	end()
@@ -193,7 +189,6 @@ func (s kspack) putTime(w *writer, m Mem, k keyCode, decline Label) {
 	w.Store(At(countAt, 0).Sized(ksCountSize), count)
 	end()
 	s.putClose(w, k, startAt)
-	w.Bind(done)
 }
 
 // putOpen notes the offset of the item, since the output may move before it ends.

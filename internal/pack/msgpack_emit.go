@@ -202,9 +202,9 @@ func mpTimeHead(size int) string {
 	return string(msgpack{}.appendHead(nil, key{}, head{class: classExtension, extension: mpTimestamp, bits: uint64(size)}))
 }
 
-func (msgpack) putTime(w *writer, m Mem, _ keyCode, _ Label) {
+func (msgpack) putTime(w *writer, m Mem, _ keyCode, done Label) {
 	defer w.Scope()()
-	seconds, nanos, t, done := A, B, w.Temp(), w.Label()
+	seconds, nanos, t := A, B, w.Temp()
 	put := func(value Reg, width int) {
 		mpStoreBig(w.Builder, At(Cursor, 0), value, width)
 		w.Add(Cursor, Cursor, Imm(width))
@@ -228,7 +228,6 @@ func (msgpack) putTime(w *writer, m Mem, _ keyCode, _ Label) {
 	})
 	w.Put(mpTimeHead(4))
 	put(seconds, 4)
-	w.Bind(done)
 }
 
 func (s msgpack) putOpen(w *writer, c class, count Operand, k keyCode, _ Mem) {
