@@ -92,13 +92,13 @@ func (d *machine) interpret(n *node, p unsafe.Pointer, declared *node) error {
 	c := d.Data[start]
 	switch {
 	case c == '"' && n.kind == kindString:
-		if content, ok := d.plainString(); ok {
-			*(*string)(p) = d.keepText(content, d.Data[start:])
+		*(*string)(p) = d.keepText(d.unquote(), d.Data[start:])
+		return nil
+	case c <= '9' && c != '"' && kindInt <= n.kind && n.kind <= kindFloat:
+		if number, end := jsonwire.ReadDecimal(d.Data, start); end > 0 && storeDecimal(n, p, number) {
+			d.pos = end
 			return nil
 		}
-	case c <= '9' && c != '"' && kindInt <= n.kind && n.kind <= kindFloat:
-		d.skip()
-		return d.numberLiteral(n, p, d.Data[start:d.pos], false)
 	case c == '{' && n.kind == kindStruct:
 		return d.object(n, p)
 	case c == '{' && n.kind == kindMap && n.in().key != nil:

@@ -3,7 +3,6 @@ package jsondec
 import (
 	"fmt"
 	"reflect"
-	"strings"
 	"unsafe"
 
 	"github.com/mach/mach/internal/alloc"
@@ -20,37 +19,26 @@ var (
 // key reads the key at d.pos and moves to its value. The result is valid until the
 // next string is read.
 func (d *machine) key() []byte {
-	if key, ok := d.plainString(); ok {
-		d.pos = jsonwire.MemberValue(d.Data, d.pos)
-		return key
-	}
-	return d.keyUpTo(jsonwire.StringEnd(d.Data, d.pos))
+	key := d.unquote()
+	d.pos = jsonwire.MemberValue(d.Data, d.pos)
+	return key
 }
 
-// passKey moves to the value if the key at d.pos is spelt as quoted, which is not so if that is empty.
-func (d *machine) passKey(quoted string) bool {
-	found := quoted != "" && strings.HasPrefix(alloc.AsString(d.Data[d.pos:]), quoted)
+// unquote consumes the valid string at d.pos. The result is valid until the next string is read.
+func (d *machine) unquote() []byte {
+	text, size := jsonwire.UnquoteFirst(d.Data[d.pos:], &d.scratch)
+	d.pos += size
+	return text
+}
+
+// passKey moves to the value if the key at d.pos and its colon are spelt so, which they are not if that is empty.
+func (d *machine) passKey(spelling string) bool {
+	end := d.pos + len(spelling)
+	found := spelling != "" && end < len(d.Data) && string(d.Data[d.pos:end]) == spelling
 	if found {
-		d.pos = jsonwire.MemberValue(d.Data, d.pos+len(quoted))
+		d.pos = jsonwire.SkipSpace(d.Data, end)
 	}
 	return found
-}
-
-// plainString consumes the valid string at d.pos if its content is plain ASCII, and returns that.
-func (d *machine) plainString() (content []byte, ok bool) {
-	start := d.pos + 1
-	end := jsonwire.ASCIIEnd(d.Data, start)
-	if d.Data[end] != '"' {
-		return nil, false
-	}
-	d.pos = end + 1
-	return d.Data[start:end], true
-}
-
-func (d *machine) keyUpTo(end int) []byte {
-	key, _ := jsonwire.Unquote(d.Data[d.pos:end], &d.scratch)
-	d.pos = jsonwire.MemberValue(d.Data, end)
-	return key
 }
 
 func (d *machine) object(n *node, p unsafe.Pointer) error {
@@ -109,13 +97,13 @@ func (d *machine) field(f *field, p unsafe.Pointer) (err error) {
 		}
 		p = *embedded
 	}
-	d.path = append(d.path, step{field: f})
+	d.enter(step{field: f})
 	if p = unsafe.Add(p, f.Offset); f.Quoted {
 		err = d.quoted(f.node, p)
 	} else {
 		err = d.value(f.node, p, f.node)
 	}
-	d.path = d.path[:len(d.path)-1]
+	d.leave()
 	return err
 }
 

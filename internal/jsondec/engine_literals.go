@@ -179,8 +179,29 @@ func (d *machine) exactNumber(text []byte) any {
 	return nil
 }
 
+// storeDecimal is like storeNumber for the commonest numbers, and reports false for any that it leaves to that.
+func storeDecimal(n *node, p unsafe.Pointer, number jsonwire.Decimal) bool {
+	bits := 8 * n.Bytes
+	switch u := number.Digits; {
+	case n.kind == kindFloat && bits == 64:
+		*(*float64)(p) = number.Float64()
+	case n.kind == kindFloat || number.Decimals > 0 || u>>(bits-1) != 0:
+		return false
+	case !number.Negative:
+		plan.StoreUint(p, n.Bytes, u)
+	case n.kind == kindInt:
+		plan.StoreUint(p, n.Bytes, -u)
+	default:
+		return false
+	}
+	return true
+}
+
 // storeNumber stores an integer or float and reports whether the text fits its type.
 func storeNumber(n *node, p unsafe.Pointer, text []byte) bool {
+	if number, end := jsonwire.ReadDecimal(text, 0); end > 0 && end == len(text) && storeDecimal(n, p, number) {
+		return true
+	}
 	s, bits := alloc.AsString(text), 8*int(n.Bytes) // strconv keeps no reference to s
 	if n.kind == kindFloat {
 		f, err := jsonwire.ParseFloat(text, bits)
@@ -191,11 +212,7 @@ func storeNumber(n *node, p unsafe.Pointer, text []byte) bool {
 	}
 	var u uint64
 	var err error
-	if n.kind == kindInt && bits == strconv.IntSize { // Atoi is the quicker
-		var i int
-		i, err = strconv.Atoi(s)
-		u = uint64(i)
-	} else if n.kind == kindInt {
+	if n.kind == kindInt {
 		var i int64
 		i, err = strconv.ParseInt(s, 10, bits)
 		u = uint64(i)

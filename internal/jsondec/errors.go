@@ -18,6 +18,19 @@ type step struct {
 	level int
 }
 
+// enter adds a step to the path, in the dialect whose errors need one.
+func (d *machine) enter(s step) {
+	if !jsondialect.TypedErrors {
+		d.path = append(d.path, s)
+	}
+}
+
+func (d *machine) leave() {
+	if !jsondialect.TypedErrors {
+		d.path = d.path[:len(d.path)-1]
+	}
+}
+
 // save keeps the first error after which decoding goes on.
 func (d *machine) save(err error) {
 	if d.faults++; d.saved == nil {

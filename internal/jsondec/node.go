@@ -79,7 +79,7 @@ type field struct {
 	index int
 	owner *node
 	node  *node
-	// plainKey is the name in quotes, if it needs no escape and is ASCII.
+	// plainKey is the name in quotes and a colon, if it needs no escape and is ASCII.
 	plainKey string
 	// ambiguous is set if another field's name differs only in case.
 	ambiguous bool
@@ -205,7 +205,7 @@ func (n *node) resolveFields() {
 		f := &in.fields[i]
 		*f = field{Field: described, index: i, owner: n, node: n.other(described.Type)}
 		if jsonwire.ASCIIEnd(alloc.AsBytes(f.Name), 0) == len(f.Name) {
-			f.plainKey = `"` + f.Name + `"`
+			f.plainKey = `"` + f.Name + `":`
 		}
 		f.Quoted = f.Quoted || f.QuotedNull
 		if t := f.Type; n.custom.Index(t) >= 0 || t.Kind() == reflect.Pointer && n.custom.Index(t.Elem()) >= 0 {

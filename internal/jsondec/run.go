@@ -102,9 +102,11 @@ func (d *machine) engine(x *exit, decode func() error) error {
 		d.show(x)
 	}
 	saved, level := *x, d.level
-	d.path, d.level = append(d.path, step{site: x.site, level: x.level}), x.level+1
+	d.enter(step{site: x.site, level: x.level})
+	d.level = x.level + 1
 	err := decode()
-	d.path, d.level, *x = d.path[:len(d.path)-1], level, saved
+	d.level, *x = level, saved
+	d.leave()
 	return err
 }
 
@@ -252,7 +254,7 @@ func (d *machine) serveKey(x *exit) (uintptr, error) {
 		return 0, errRejected
 	}
 	d.valueStart = d.pos
-	key := d.keyUpTo(end)
+	key := d.key()
 	if f := x.node.in().lookup(key); f != nil {
 		return x.keys.targets[f.index], nil
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonwire"
 )
 
@@ -55,7 +56,7 @@ func (m *Machine) SyntaxError(at int) error {
 	text = append(text, opening(s.Open[s.Depth], s.State)...)
 	passed := cut - len(text)
 	end := min(jsonwire.SkipSpace(data, at)+faultReach, len(data))
-	err := jsonwire.SyntaxError(append(text, data[cut:end]...))
+	err := jsonwire.SyntaxError(alloc.Append(text, data[cut:end]))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		syntax.Offset += int64(passed)
 	}

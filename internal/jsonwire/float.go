@@ -11,8 +11,8 @@ import (
 // ParseFloat is like [strconv.ParseFloat], but quicker for the commonest numbers.
 func ParseFloat(text []byte, bitSize int) (float64, error) {
 	if bitSize == 64 {
-		if f, ok := ShortDecimal(text); ok {
-			return f, nil
+		if d, end := ReadDecimal(text, 0); end > 0 && end == len(text) {
+			return d.Float64(), nil
 		}
 	}
 	if len(text) > decisiveDigits && IsNumber(text) {
@@ -45,33 +45,6 @@ func abridge(text []byte) (short []byte) {
 		}
 	}
 	return short
-}
-
-// ShortDecimal returns the value of a valid number that has a point, no exponent and at most
-// 15 digits. Those and their power of ten are exact, so one division rounds rightly.
-func ShortDecimal(text []byte) (f float64, ok bool) {
-	digits := text
-	if byteAt(text, 0) == '-' {
-		digits = text[1:]
-	}
-	if len(digits) > 16 || byteAt(digits, 0) == '0' && byteAt(digits, 1) != '.' {
-		return 0, false
-	}
-	whole, point := int64(0), 0
-	for i, c := range digits {
-		if isDigit(c) {
-			whole = 10*whole + int64(c-'0')
-		} else if c == '.' && point == 0 && i > 0 {
-			point = i
-		} else {
-			return 0, false
-		}
-	}
-	decimals := len(digits) - 1 - point
-	if f = float64(whole) / math.Pow10(decimals); len(digits) < len(text) {
-		f = -f
-	}
-	return f, point > 0 && decimals > 0
 }
 
 // AppendFloat appends a finite f of the given bit size as ECMAScript writes it.

@@ -1,9 +1,6 @@
 package jsonwire
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
+import "math/bits"
 
 // The states within a number, named for what was read last.
 const (
@@ -53,18 +50,18 @@ func numberRest(data []byte, i int, state State) (int, State) {
 	return i, state
 }
 
+// flagNonDigits sets the top bit of the first byte of w that is no digit, and of none before it.
+func flagNonDigits(w uint64) uint64 {
+	w ^= '0' * eachByte
+	return (w + (0x80-10)*eachByte | w) & highBits
+}
+
 func digitsEnd(data []byte, i int) int {
-	for ; i+8 <= len(data); i += 8 {
-		// A carry can flag a byte wrongly only after one that is flagged rightly.
-		w := binary.LittleEndian.Uint64(data[i:]) ^ '0'*eachByte
-		if others := (w + (0x80-10)*eachByte | w) & highBits; others != 0 {
-			return i + bits.TrailingZeros64(others)/8
+	for ; ; i += 8 {
+		if others := flagNonDigits(wordAt(data, i)); others != 0 {
+			return i + bits.TrailingZeros64(others)>>3
 		}
 	}
-	for isDigit(byteAt(data, i)) {
-		i++
-	}
-	return i
 }
 
 // IsNumber reports whether text is exactly one number.

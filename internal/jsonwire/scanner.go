@@ -60,90 +60,111 @@ func (s *Scanner) AtEOF(status Status) Status {
 // Scan goes on at data[i]. It returns the end of the value if that is Complete, and
 // where to go on with more data if it is Partial.
 func (s *Scanner) Scan(data []byte, i int) (int, Status) {
-	// Each step runs on into the one that usually follows.
 	var status Status
-	for state := s.State; ; {
-		if state == BeforeKey || state == BeforeFirstKey {
-			switch i = SkipSpace(data, i); {
-			case byteAt(data, i) == '"':
-				state = InKey
-			case byteAt(data, i) == '}' && state == BeforeFirstKey:
-				s.Depth, state = s.Depth-1, AfterValue
-			default:
-				return s.stop(data, i, state)
-			}
-			i++
-		}
-		if state == InKey {
-			if i, status = stringRest(data, i); status != Complete {
-				s.State = state
-				return i, status
-			}
-			state = BeforeColon
-		}
-		if state == BeforeColon {
-			if i = SkipSpace(data, i); byteAt(data, i) != ':' {
-				return s.stop(data, i, state)
-			}
-			i, state = i+1, BeforeValue
-		}
-		if state <= BeforeFirstValue {
-			i = SkipSpace(data, i)
-			switch c := byteAt(data, i); {
-			case c == '"':
-				i, state = i+1, InString
-			case c == '-' || isDigit(c):
-				state = numberStart
-			case c == '[' || c == '{':
-				if s.Depth >= min(s.MaxDepth, MaxDepth) {
-					return i, TooDeep
-				}
-				s.Depth++
-				if s.Open[s.Depth], i, state = c, i+1, BeforeFirstValue; c == '{' {
-					state = BeforeFirstKey
-				}
-			case c == ']' && state == BeforeFirstValue:
-				s.Depth, i, state = s.Depth-1, i+1, AfterValue
-			case c == 0:
-				return s.stop(data, i, state)
-			default:
-				if i, status = literal(data, i); status != Complete {
-					s.State = state
-					return i, status
-				}
-				state = AfterValue
-			}
-		}
-		if state == InString {
-			if i, status = stringRest(data, i); status != Complete {
-				s.State = state
-				return i, status
-			}
-			state = AfterValue
-		} else if state >= Checkpoints {
-			if i, state = numberRest(data, i, state); i == len(data) || !state.endsNumber() {
-				return s.stop(data, i, state)
-			}
-			state = AfterValue
-		}
-		if state == AfterValue {
-			if s.Depth == 0 {
-				return i, Complete
-			}
-			i = SkipSpace(data, i)
-			switch c, open := byteAt(data, i), s.Open[s.Depth]; {
-			case c == ',' && open == '[':
-				state = BeforeValue
-			case c == ',':
-				state = BeforeKey
-			case c == open+2:
-				s.Depth--
-			default:
-				return s.stop(data, i, state)
-			}
-			i++
+	state := s.State
+	switch state {
+	case BeforeValue, BeforeFirstValue:
+		goto value
+	case BeforeKey, BeforeFirstKey:
+		goto key
+	case InKey:
+		goto inKey
+	case BeforeColon:
+		goto colon
+	case InString:
+		goto inString
+	case AfterValue:
+		goto afterValue
+	default:
+		goto inNumber
+	}
+
+	// Each step looks for white space last, since compact text has none.
+key:
+	switch c := byteAt(data, i); {
+	case c == '"':
+		i++
+	case IsSpace(c):
+		i = skipSomeSpace(data, i)
+		goto key
+	case c == '}' && state == BeforeFirstKey:
+		goto closer
+	default:
+		return s.stop(data, i, state)
+	}
+inKey:
+	if i, status = stringRest(data, i); status != Complete {
+		s.State = InKey
+		return i, status
+	}
+colon:
+	if byteAt(data, i) != ':' {
+		if i = skipSomeSpace(data, i); byteAt(data, i) != ':' {
+			return s.stop(data, i, BeforeColon)
 		}
 	}
+	i, state = i+1, BeforeValue
+value:
+	switch c := byteAt(data, i); {
+	case c == '"':
+		i++
+		goto inString
+	case isDigit(c) || c == '-':
+		state = numberStart
+		goto inNumber
+	case c|0x20 == '{':
+		if s.Depth >= min(s.MaxDepth, MaxDepth) {
+			return i, TooDeep
+		}
+		s.Depth++
+		if s.Open[s.Depth], i, state = c, i+1, BeforeFirstValue; c == '[' {
+			goto value
+		}
+		state = BeforeFirstKey
+		goto key
+	case IsSpace(c):
+		i = skipSomeSpace(data, i)
+		goto value
+	case c == ']' && state == BeforeFirstValue:
+		goto closer
+	case c == 0:
+		return s.stop(data, i, state)
+	}
+	if i, status = literal(data, i); status != Complete {
+		s.State = state
+		return i, status
+	}
+	goto afterValue
+inNumber:
+	if i, state = numberRest(data, i, state); i == len(data) || !state.endsNumber() {
+		return s.stop(data, i, state)
+	}
+	goto afterValue
+closer:
+	s.Depth, i = s.Depth-1, i+1
+	goto afterValue
+inString:
+	if i, status = stringRest(data, i); status != Complete {
+		s.State = InString
+		return i, status
+	}
+afterValue:
+	switch c, open := byteAt(data, i), s.Open[s.Depth]; {
+	case c == ',' && open == '{':
+		i, state = i+1, BeforeKey
+		goto key
+	case c == ',' && open == '[':
+		i, state = i+1, BeforeValue
+		goto value
+	case s.Depth == 0:
+		return i, Complete
+	case c == open+2:
+		goto closer
+	case IsSpace(c):
+		i = skipSomeSpace(data, i)
+		goto afterValue
+	}
+	return s.stop(data, i, AfterValue)
 }
 
 // stop ends a scan that did not find at i what its state needs.
@@ -183,7 +204,13 @@ func literal(data []byte, i int) (int, Status) {
 // stops within an escape.
 func stringRest(data []byte, i int) (int, Status) {
 	for {
-		switch i = plainEnd(data, i, 0); {
+		w := wordAt(data, i)
+		stops := flagStops(w) &^ w & highBits
+		if stops == 0 {
+			i += 8
+			continue
+		}
+		switch i += bits.TrailingZeros64(stops) >> 3; {
 		case i == len(data):
 			return i, Partial
 		case data[i] == '"':
@@ -225,16 +252,23 @@ func flagStops(w uint64) uint64 {
 // plainEnd returns the index of the next quote, backslash or control, or len(data).
 // With highBits for also, it stops at bytes outside ASCII too.
 func plainEnd(data []byte, i int, also uint64) int {
-	for ; i+8 <= len(data); i += 8 {
-		w := binary.LittleEndian.Uint64(data[i:])
+	for ; ; i += 8 {
+		w := wordAt(data, i)
 		if stops := flagStops(w)&^w&highBits | w&also; stops != 0 {
-			return i + bits.TrailingZeros64(stops)/8
+			return i + bits.TrailingZeros64(stops)>>3
 		}
 	}
-	for i < len(data) && data[i] >= ' ' && data[i] != '"' && data[i] != '\\' && data[i]&byte(also) == 0 {
-		i++
+}
+
+// wordAt returns the eight bytes from data[i] on, with zeros for those past the end.
+func wordAt(data []byte, i int) (w uint64) {
+	if i+8 <= len(data) {
+		return binary.LittleEndian.Uint64(data[i : i+8])
 	}
-	return i
+	for j := len(data) - 1; j >= i; j-- {
+		w = w<<8 | uint64(data[j])
+	}
+	return w
 }
 
 // IsSpace reports whether c is white space in JSON.

@@ -48,6 +48,11 @@ func containerEnd(data []byte, i int) int {
 // NextItem moves from an opening bracket, or from the end of an item, to the next
 // element or key. If there is none it returns the index past the closing bracket.
 func NextItem(data []byte, i int) (next int, ok bool) {
+	if byteAt(data, i) == ',' {
+		if next = skipSomeSpace(data, i+1); next < len(data) && data[next]|0x20 != '}' {
+			return next, true
+		}
+	}
 	if i = SkipSpace(data, i); i < len(data) && data[i] != ']' && data[i] != '}' {
 		i = SkipSpace(data, i+1)
 	}

@@ -32,43 +32,69 @@ func codeUnit(text []byte) rune {
 	return HexValue(text[2])<<12 | HexValue(text[3])<<8 | HexValue(text[4])<<4 | HexValue(text[5])
 }
 
+// UnquoteSlack is the room that [Unquote] needs beyond its result: a word and a character.
+const UnquoteSlack = 8 + utf8.UTFMax
+
 // Unquote returns the content of a quoted string, in which each lone surrogate and
 // each byte that is not UTF-8 becomes U+FFFD. The result is part of quoted if
 // nothing had to change, and otherwise is built in *scratch.
 func Unquote(quoted []byte, scratch *[]byte) (text []byte, ok bool) {
-	if len(quoted) < 2 || quoted[0] != '"' || quoted[len(quoted)-1] != '"' {
-		return nil, false
+	if text, size := UnquoteFirst(quoted, scratch); size > 0 && size == len(quoted) {
+		return text, true
 	}
-	rest := quoted[1 : len(quoted)-1]
-	if n := plainEnd(rest, 0, highBits); n == len(rest) || plainEnd(rest, n, 0) == len(rest) && utf8.Valid(rest[n:]) {
-		return rest[:len(rest):len(rest)], true
+	return nil, false
+}
+
+// UnquoteFirst is like [Unquote] for the string that data starts with. Its size is 0 if there is none.
+func UnquoteFirst(data []byte, scratch *[]byte) (text []byte, size int) {
+	if byteAt(data, 0) != '"' {
+		return nil, 0
 	}
-	text = alloc.Grow((*scratch)[:0], len(rest))
-	for len(rest) > 0 {
-		if len(rest) > 8 && cap(text)-len(text) > 8 { // up to a word and one short escape, without a call
-			w := binary.LittleEndian.Uint64(rest)
-			n := bits.TrailingZeros64((flagStops(w)|w)&highBits) / 8
-			text, rest = binary.LittleEndian.AppendUint64(text, w)[:len(text)+n], rest[n:]
-			if n < 8 && rest[0] == '\\' && Unescaped[rest[1]] != 0 {
-				text, rest = append(text, Unescaped[rest[1]]), rest[2:]
-				continue
-			}
-		}
-		n := plainEnd(rest, 0, highBits)
-		if n > 0 {
-			text, rest = alloc.Append(text, rest[:n]), rest[n:]
-			continue
-		}
+	i := plainEnd(data, 1, highBits)
+	if byteAt(data, i) >= utf8.RuneSelf {
+		i = intactEnd(data, i)
+	}
+	if byteAt(data, i) == '"' {
+		return data[1:i:i], i + 1
+	}
+	for text = alloc.Append((*scratch)[:0], data[1:i]); ; {
+		// A word and one short escape take no call.
+		w := wordAt(data, i)
+		n := bits.TrailingZeros64((flagStops(w)|w)&highBits) >> 3
+		text = alloc.Grow(text, UnquoteSlack)
+		text, i = binary.LittleEndian.AppendUint64(text, w)[:len(text)+n], i+n
 		var r rune
-		if rest[0] >= utf8.RuneSelf {
-			r, n = utf8.DecodeRune(rest)
-		} else if r, n = escape(rest); r < 0 {
-			return nil, false
+		switch c := byteAt(data, i); {
+		case c == '\\' && Unescaped[byteAt(data, i+1)] != 0:
+			text, i = append(text, Unescaped[data[i+1]]), i+2
+		case c == '"':
+			*scratch = text
+			return text, i + 1
+		case c >= utf8.RuneSelf || n == 8:
+			end := intactEnd(data, i)
+			if text, i = alloc.Append(text, data[i:end]), end; byteAt(data, i) >= utf8.RuneSelf {
+				text, i = utf8.AppendRune(alloc.Grow(text, utf8.UTFMax), utf8.RuneError), i+1
+			}
+		default:
+			if r, n = escape(data[i:]); r < 0 {
+				return nil, 0
+			}
+			text, i = utf8.AppendRune(text, r), i+n
 		}
-		text, rest = utf8.AppendRune(alloc.Grow(text, utf8.RuneLen(r)), r), rest[n:]
 	}
-	*scratch = text
-	return text, true
+}
+
+// intactEnd returns the index of the next quote, backslash, control or byte that is not UTF-8, or len(data).
+func intactEnd(data []byte, i int) int {
+	for i = plainEnd(data, i, highBits); byteAt(data, i) >= utf8.RuneSelf; {
+		_, size := utf8.DecodeRune(data[i:])
+		if size == 1 {
+			break
+		} else if i += size; byteAt(data, i) < utf8.RuneSelf {
+			i = plainEnd(data, i, highBits)
+		}
+	}
+	return i
 }
 
 // escape decodes the escape at the start of text. The rune is negative if there is none.

@@ -109,7 +109,7 @@ func (n Node) stringValue() (string, bool) {
 		return text, err == nil
 	}
 	// Content is seldom longer than its spelling.
-	scratch := make([]byte, 0, len(n.text)-2)
+	scratch := make([]byte, 0, len(n.text)-2+jsonwire.UnquoteSlack)
 	if text := unquoted(alloc.AsBytes(n.text), &scratch); len(scratch) == 0 {
 		scratch = append(scratch, text...)
 	}
@@ -190,8 +190,8 @@ func (n Node) floatValue() (f float64, ok bool) {
 	if len(n.text) <= exactDigits {
 		if u, rest := leadingDigits(n.text); rest == "" {
 			return float64(int64(u)), true
-		} else if f, ok = jsonwire.ShortDecimal(alloc.AsBytes(n.text)); ok {
-			return f, true
+		} else if d, end := jsonwire.ReadDecimal(alloc.AsBytes(n.text), 0); end > 0 {
+			return d.Float64(), true
 		}
 	}
 	if t := n.tree; t != nil {
