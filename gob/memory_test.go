@@ -35,6 +35,17 @@ func TestTypesWithinInterfacesAreNotCompiledAgain(t *testing.T) {
 	}
 }
 
+func TestLongDescriptionsAreNotReadAgain(t *testing.T) {
+	data, into := join(structType(65, "ID", intID, strings.Repeat("x", 300<<10), intID), frame(id(65), 0)), new(user)
+	if _, objects := testkit.Allocated(func() {
+		if err := gob.Unmarshal(data, into); err != nil {
+			t.Fatal(err)
+		}
+	}); objects > 8 {
+		t.Errorf("%d allocations", objects)
+	}
+}
+
 func TestMemoryOfSendersIsBounded(t *testing.T) {
 	before := testkit.SettledHeap()
 	padding := strings.Repeat("x", 20<<10)

@@ -16,10 +16,9 @@ import (
 
 // The bounds on what is remembered for one destination type.
 const (
-	maxSenders      = 64
-	maxPreambleSize = 64 << 10
-	// Only maxLongSenders of them may have a preamble of over shortPreamble bytes.
-	maxLongSenders, shortPreamble = 16, 4 << 10
+	maxSenders = 64
+	// maxPreambleSize is for the first place. The second takes half of that, the third a third, and so on.
+	maxPreambleSize = 512 << 10
 	// maxKeptMessage bounds the copy of its last message that a standard decoder holds.
 	maxKeptMessage = 1 << 20
 )
@@ -56,10 +55,7 @@ func (s *senders) add(preamble []byte) *sender {
 		return known
 	}
 	added := &sender{preamble: string(preamble)}
-	places := s.known[:]
-	if len(preamble) > shortPreamble {
-		places = places[:maxLongSenders]
-	}
+	places := s.known[:min(maxSenders, maxPreambleSize/max(1, len(preamble)))]
 	places[(s.added.Add(1)-1)%uint32(len(places))].Store(added)
 	return added
 }

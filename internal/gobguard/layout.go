@@ -1,8 +1,9 @@
 package gobguard
 
 import (
-	"go/token"
 	"reflect"
+
+	"github.com/mach/mach/internal/plan"
 )
 
 // layout is how encoding/gob reads a described type into one Go type. The Go type
@@ -197,8 +198,26 @@ func fieldType(target, base reflect.Type, name string) (t reflect.Type, promoted
 	case base.Kind() != reflect.Struct:
 		return anyTarget, false
 	}
-	if f, ok := base.FieldByName(name); ok && token.IsExported(name) {
-		return f.Type, len(f.Index) > 1
-	}
-	return nil, false
+	f := exportedFields(base)[name]
+	return f.Type, f.promoted
+}
+
+type targetField struct {
+	Type     reflect.Type
+	promoted bool
+}
+
+var fieldsByType plan.Cache[map[string]targetField]
+
+// exportedFields returns those that FieldByName finds in a struct, which would search all for each name.
+func exportedFields(t reflect.Type) map[string]targetField {
+	return *fieldsByType.GetOrBuild(plan.Key{Type: plan.TypeWord(t)}, func() *map[string]targetField {
+		fields := map[string]targetField{}
+		for _, f := range reflect.VisibleFields(t) {
+			if f.IsExported() {
+				fields[f.Name] = targetField{f.Type, len(f.Index) > 1}
+			}
+		}
+		return &fields
+	})
 }
