@@ -83,7 +83,6 @@ func TestAWriterThatChangesTheValueGetsTheOldOrTheNew(t *testing.T) {
 
 // The engine takes an interface whose type the encoder has not met. Here the output is due just then.
 func TestAWriterMayReplaceAValueOfANewType(t *testing.T) {
-	o := &Options{Format: MessagePack}
 	testkit.Engines(t, func(t *testing.T) {
 		for shortfall := range 40 {
 			held := reflect.MakeMap(reflect.MapOf(reflect.TypeFor[string](), reflect.ArrayOf(shortfall, reflect.TypeFor[bool]())))
@@ -92,14 +91,7 @@ func TestAWriterMayReplaceAValueOfANewType(t *testing.T) {
 				Number float64
 				V      any
 			}{strings.Repeat("x", piece-shortfall), 0.1, held.Interface()}
-			w := &meddlingWriter{meddle: func() { box.V = "another type" }}
-			stream := NewEncoder(w, *o)
-			if err := stream.Encode(box); err != nil {
-				t.Fatal(err)
-			}
-			if got := fmt.Sprint(decode[struct{ V any }](t, w.Bytes(), o).V); got != "map[]" && got != "another type" {
-				t.Fatalf("%d bytes short of a piece: got %s", shortfall, got)
-			}
+			requireOldOrNew(t, streamWhile[struct{ V any }](t, box, func() { box.V = "another type" }).V)
 		}
 	})
 }
@@ -126,4 +118,49 @@ func TestAMethodMayReplaceWhatItsInterfaceHolds(t *testing.T) {
 			requireSame(t, fmt.Sprint(decode[any](t, encode(t, box, o), o)), "map[V:map[P:map[A:1 B:2]]]")
 		}
 	})
+}
+
+// streamWhile returns what a stream has for v, if its writer calls meddle.
+func streamWhile[T any](t *testing.T, v any, meddle func()) T {
+	t.Helper()
+	o, w := &Options{Format: MessagePack}, &meddlingWriter{meddle: meddle}
+	stream := NewEncoder(w, *o)
+	if err := stream.Encode(v); err != nil {
+		t.Fatal(err)
+	}
+	return decode[T](t, w.Bytes(), o)
+}
+
+// requireOldOrNew takes what was decoded for an empty map that a writer has replaced by a text.
+func requireOldOrNew(t *testing.T, v any) {
+	t.Helper()
+	if got := fmt.Sprint(v); got != "map[]" && got != "another type" {
+		t.Fatalf("got %.100s", got)
+	}
+}
+
+// At one depth, the nesting stack of a new encoder grows between finding an interface's unit and calling it.
+func TestAWriterMayReplaceAMapWhileTheStackGrows(t *testing.T) {
+	type link struct {
+		Text  string
+		Known any
+		Inner any
+	}
+	for depth := range 20 {
+		for shortfall := 15 * depth; shortfall < 20*depth+80; shortfall++ {
+			last := &link{Text: strings.Repeat("x", piece-shortfall), Inner: map[string]int{}}
+			first := last
+			for range depth {
+				first = &link{Inner: first}
+			}
+			first.Known = map[string]int{}
+			for encoders.Get().(*encoder).out.B != nil { // until the pool is empty
+			}
+			got := streamWhile[any](t, first, func() { last.Inner = "another type" })
+			for range depth + 1 {
+				got = got.(map[string]any)["Inner"]
+			}
+			requireOldOrNew(t, got)
+		}
+	}
 }
