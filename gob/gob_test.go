@@ -106,6 +106,17 @@ func TestOtherVersionsOfAType(t *testing.T) {
 }
 
 // Two processes can give one id to different types.
+// reflect takes these fields for exported, and encoding/gob skips them.
+func TestFieldsWhoseNamesHaveNoCapital(t *testing.T) {
+	ints := reflect.TypeFor[[]int]()
+	target := reflect.StructOf([]reflect.StructField{{Name: "名", Type: ints}, {Name: "é", Type: ints}, {Name: "N", Type: reflect.TypeFor[int]()}})
+	data := join(structType(65, "名", 66, "é", 67, "N", intID), sliceType(66, intID), sliceType(67, stringID), frame(id(65), 3, 2, 0))
+	into := reflect.New(target)
+	if err := gob.Unmarshal(data, into.Interface()); err != nil || into.Elem().Field(2).Int() != 1 {
+		t.Errorf("got %v, %v", into, err)
+	}
+}
+
 func TestSendersThatShareATypeID(t *testing.T) {
 	for range 2 {
 		for i := range 40 {

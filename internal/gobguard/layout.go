@@ -1,6 +1,7 @@
 package gobguard
 
 import (
+	"go/token"
 	"reflect"
 
 	"github.com/mach/mach/internal/plan"
@@ -214,7 +215,7 @@ func exportedFields(t reflect.Type) map[string]targetField {
 	return *fieldsByType.GetOrBuild(plan.Key{Type: plan.TypeWord(t)}, func() *map[string]targetField {
 		fields := map[string]targetField{}
 		for _, f := range reflect.VisibleFields(t) {
-			if f.IsExported() {
+			if token.IsExported(f.Name) { // as in encoding/gob; reflect has another view of a name that StructOf took
 				fields[f.Name] = targetField{f.Type, len(f.Index) > 1}
 			}
 		}
