@@ -64,11 +64,13 @@ func compareDecoding(t testing.TB, c proto.Config, data []byte, like proto.Messa
 		t.Fatalf("%+v, %T, %.500x: got error %v, want %v", c, like, data, err, wantErr)
 	}
 	if err != nil {
-		if _, located := errors.AsType[*proto.DecodeError](err); !located && !strings.Contains(err.Error(), "required field") {
+		_, located := errors.AsType[*proto.DecodeError](err)
+		if !located && !strings.Contains(err.Error(), "required field") {
 			t.Fatalf("%+v, %T, %.500x: the error names no place: %v", c, like, data, err)
 		}
+		// Which of several required fields is named depends on the order of a map.
 		defer jit.Suspend()()
-		if portable := c.Unmarshal(data, blank(like)); portable == nil || portable.Error() != err.Error() {
+		if portable := c.Unmarshal(data, blank(like)); portable == nil || located && portable.Error() != err.Error() {
 			t.Fatalf("%+v, %T, %.500x: got error %v, and %v without generated code", c, like, data, err, portable)
 		}
 		return nil

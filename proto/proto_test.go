@@ -124,6 +124,22 @@ func TestDepthIsLimited(t *testing.T) { // B3
 	})
 }
 
+func TestUnknownGroupsHaveTheirOwnDepthLimit(t *testing.T) {
+	testkit.Engines(t, func(t *testing.T) {
+		const unknown, deepest = 999, protowire.DefaultRecursionLimit + 1
+		inner := new(pb.Three).ProtoReflect().Descriptor().Fields().ByName("one_three").Number()
+		for levels, want := range map[int]error{deepest: io.ErrUnexpectedEOF, deepest + 1: proto.ErrTooDeep} {
+			groups := append(bytes.Repeat(protowire.AppendTag(nil, unknown, protowire.StartGroupType), levels),
+				bytes.Repeat(protowire.AppendTag(nil, unknown, protowire.EndGroupType), levels)...)
+			data := protowire.AppendBytes(protowire.AppendTag(nil, inner, protowire.BytesType), groups)
+			compareDecoding(t, proto.Config{}, data, new(pb.Three))
+			if err := proto.Unmarshal(append(data, 0x80), new(pb.Three)); !errors.Is(err, want) {
+				t.Errorf("%d levels before a cut tag: got %v, want %v", levels, err, want)
+			}
+		}
+	})
+}
+
 func TestUTF8IsCheckedAtEveryPosition(t *testing.T) { // B5
 	fence := testkit.NewFence(t, 256)
 	for size := range 70 {

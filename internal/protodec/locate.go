@@ -54,6 +54,8 @@ type locator struct {
 	sound int
 	// depth counts the fields that are open.
 	depth int
+	// unknownGroups counts the unknown groups among those, for which the official runtime has a limit of its own.
+	unknownGroups int
 	// path has the fields around the fault, from the innermost.
 	path []string
 	// skim leaves out what cannot add a level: text, packed lists and unknown groups.
@@ -165,13 +167,14 @@ func (l *locator) value(fd protoreflect.FieldDescriptor, number protowire.Number
 	if fd != nil && wire == protoplan.WireType(fd.Kind()) {
 		inner = fd.Message()
 	}
-	enters := wire == protowire.StartGroupType && (inner != nil || !l.skim)
 	// The official runtime counts a level for a map before it looks at the wire type.
-	if l.depth >= l.maxDepth && (inner != nil || fd != nil && fd.IsMap()) || enters && l.depth >= protoplan.MaxDepth {
-		return tag, fmt.Errorf("%w: the limit is %d", limit.ErrTooDeep, l.maxDepth)
+	if l.depth >= l.maxDepth && (inner != nil || fd != nil && fd.IsMap()) {
+		return tag, tooDeep(l.maxDepth)
 	}
-	if enters {
+	if wire == protowire.StartGroupType && inner != nil {
 		return l.message(inner, start, end, number)
+	} else if wire == protowire.StartGroupType && !l.skim {
+		return l.unknownGroup(number, tag, start, end)
 	}
 	n := protowire.ConsumeFieldValue(number, wire, l.data[start:end])
 	if n < 0 {
@@ -196,4 +199,18 @@ func (l *locator) value(fd protoreflect.FieldDescriptor, number protowire.Number
 		}
 	}
 	return end, nil
+}
+
+func (l *locator) unknownGroup(number protowire.Number, tag, start, end int) (int, error) {
+	if l.unknownGroups > protowire.DefaultRecursionLimit {
+		return tag, tooDeep(protowire.DefaultRecursionLimit)
+	}
+	l.unknownGroups++
+	at, err := l.message(nil, start, end, number)
+	l.unknownGroups--
+	return at, err
+}
+
+func tooDeep(maxDepth int) error {
+	return fmt.Errorf("%w: the limit is %d", limit.ErrTooDeep, maxDepth)
 }
