@@ -199,9 +199,6 @@ func storeDecimal(n *node, p unsafe.Pointer, number jsonwire.Decimal) bool {
 
 // storeNumber stores an integer or float and reports whether the text fits its type.
 func storeNumber(n *node, p unsafe.Pointer, text []byte) bool {
-	if number, end := jsonwire.ReadDecimal(text, 0); end > 0 && end == len(text) && storeDecimal(n, p, number) {
-		return true
-	}
 	s, bits := alloc.AsString(text), 8*int(n.Bytes) // strconv keeps no reference to s
 	if n.kind == kindFloat {
 		f, err := jsonwire.ParseFloat(text, bits)
@@ -209,6 +206,9 @@ func storeNumber(n *node, p unsafe.Pointer, text []byte) bool {
 			plan.StoreFloat(p, n.Bytes, f)
 		}
 		return err == nil
+	}
+	if number, end := jsonwire.ReadDecimal(text, 0); end > 0 && end == len(text) && storeDecimal(n, p, number) {
+		return true
 	}
 	var u uint64
 	var err error

@@ -97,13 +97,11 @@ func intactEnd(data []byte, i int) int {
 	return i
 }
 
-// escape decodes the escape at the start of text. The rune is negative if there is none.
+// escape decodes an escape at the start of text that [Unescaped] lacks. The rune is negative if there is none.
 func escape(text []byte) (r rune, size int) {
 	switch {
 	case len(text) < 2 || text[0] != '\\':
 		return -1, 0
-	case Unescaped[text[1]] != 0:
-		return rune(Unescaped[text[1]]), 2
 	case text[1] == '\'': // not JSON, but encoding/json takes it within a field tagged "string"
 		return '\'', 2
 	}
