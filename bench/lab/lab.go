@@ -15,11 +15,11 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/mach/mach/bench/cases"
-	"github.com/mach/mach/bench/entrants"
 	"github.com/mach/mach/bench/harness"
-	"github.com/mach/mach/bench/infer"
-	"github.com/mach/mach/bench/jobs"
+	"github.com/mach/mach/bench/internal/cases"
+	"github.com/mach/mach/bench/internal/entrants"
+	"github.com/mach/mach/bench/internal/infer"
+	"github.com/mach/mach/bench/internal/jobs"
 	"github.com/mach/mach/bench/report"
 )
 
@@ -64,9 +64,9 @@ func File(path string) (Data, error) {
 	return Data{cases.Loaded(path, sample.Specimen), sample.Notes, 1 + len(sample.Rest)}, err
 }
 
-// BuiltIn returns every built-in case.
-func BuiltIn(dir cases.Testdata) (all []Data) {
-	for _, c := range slices.Concat(cases.Samples(), cases.Main(dir)) {
+// BuiltIn returns every built-in case. The public documents are read from corpus/ in the directory testdata.
+func BuiltIn(testdata string) (all []Data) {
+	for _, c := range slices.Concat(cases.Samples(), cases.Main(cases.Testdata(testdata))) {
 		if !slices.ContainsFunc(all, func(d Data) bool { return d.Name == c.Name }) {
 			all = append(all, Data{Case: c})
 		}

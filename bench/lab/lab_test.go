@@ -10,8 +10,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/mach/mach/bench/cases"
 	"github.com/mach/mach/bench/harness"
+	"github.com/mach/mach/bench/internal/cases"
 	"github.com/mach/mach/bench/lab"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/mach/mach/bench/harness"
-	"github.com/mach/mach/bench/jobs"
+	"github.com/mach/mach/bench/internal/jobs"
 	"github.com/mach/mach/bench/report"
 )
 

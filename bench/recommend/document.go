@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/mach/mach/bench/harness"
-	"github.com/mach/mach/bench/infer"
-	"github.com/mach/mach/bench/jobs"
+	"github.com/mach/mach/bench/internal/infer"
+	"github.com/mach/mach/bench/internal/jobs"
 	"github.com/mach/mach/bench/lab"
 	"github.com/mach/mach/bench/report"
 )

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mach/mach/bench/entrants"
 	"github.com/mach/mach/bench/harness"
+	"github.com/mach/mach/bench/internal/entrants"
 	"github.com/mach/mach/bench/report"
 )
 

@@ -9,9 +9,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mach/mach/bench/entrants"
 	"github.com/mach/mach/bench/harness"
-	"github.com/mach/mach/bench/machine"
+	"github.com/mach/mach/bench/internal/entrants"
+	"github.com/mach/mach/bench/internal/machine"
 )
 
 // A Document is the outcome of one command.

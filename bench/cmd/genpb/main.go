@@ -1,5 +1,5 @@
 // Genpb writes the code of protoc-gen-go and vtprotobuf for the schemas of the
-// Protobuf benchmarks. It runs in cases/pb, through go generate.
+// Protobuf benchmarks. It runs in internal/cases/pb, through go generate.
 package main
 
 import (
@@ -30,7 +30,7 @@ import (
 )
 
 const (
-	importPath = "github.com/mach/mach/bench/cases/pb"
+	importPath = "github.com/mach/mach/bench/internal/cases/pb"
 	// withGroups has a repeated group, for which vtprotobuf's code does not compile.
 	withGroups = "benchmark_message2.proto"
 	// unpooled is in no suite that has the pooled entrant.
@@ -40,7 +40,7 @@ const (
 var timestamp = timestamppb.File_google_protobuf_timestamp_proto
 
 func main() {
-	shared := flag.String("schemas", "../../../../shared/testdata/protobuf", "`directory` of the google_message schemas")
+	shared := flag.String("schemas", "../../../../../shared/testdata/protobuf", "`directory` of the google_message schemas")
 	flag.Parse()
 	if err := run(*shared); err != nil {
 		log.Fatal("genpb: ", err)

@@ -9,16 +9,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mach/mach/bench/cases"
-	"github.com/mach/mach/bench/claims"
-	"github.com/mach/mach/bench/concurrent"
 	"github.com/mach/mach/bench/harness"
+	"github.com/mach/mach/bench/internal/cases"
+	"github.com/mach/mach/bench/internal/claims"
+	"github.com/mach/mach/bench/internal/concurrent"
+	"github.com/mach/mach/bench/internal/load"
+	"github.com/mach/mach/bench/internal/suites"
+	"github.com/mach/mach/bench/internal/sweep"
 	"github.com/mach/mach/bench/lab"
-	"github.com/mach/mach/bench/load"
 	"github.com/mach/mach/bench/recommend"
 	"github.com/mach/mach/bench/report"
-	"github.com/mach/mach/bench/suites"
-	"github.com/mach/mach/bench/sweep"
 )
 
 // A command is one use of machbench.
@@ -78,7 +78,7 @@ func dataFlag(s *settings, standard string) func(files []string) ([]lab.Data, er
 		if len(files) > 0 {
 			return data, failures
 		}
-		all := lab.BuiltIn(s.testdata)
+		all := lab.BuiltIn(string(s.testdata))
 		if *names == "all" {
 			return all, nil
 		}

@@ -18,9 +18,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/mach/mach/bench/load"
+	"github.com/mach/mach/bench/internal/load"
+	"github.com/mach/mach/bench/internal/suites"
 	"github.com/mach/mach/bench/report"
-	"github.com/mach/mach/bench/suites"
 )
 
 // The exit statuses.

@@ -14,9 +14,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mach/mach/bench/cases"
 	"github.com/mach/mach/bench/harness"
-	"github.com/mach/mach/bench/machine"
+	"github.com/mach/mach/bench/internal/cases"
+	"github.com/mach/mach/bench/internal/machine"
 	"github.com/mach/mach/bench/report"
 )
 
