@@ -53,11 +53,7 @@ func (Config) Name() string { return name }
 func (Config) ContentType() string { return "application/x-gob" }
 
 func (c Config) input(data []byte) gobguard.Input {
-	in := gobguard.Input{Data: data, MaxDepth: gobguard.MaxDepth}
-	if c.MaxDepth > 0 {
-		in.MaxDepth = min(c.MaxDepth, in.MaxDepth)
-	}
-	return in
+	return gobguard.Input{Data: data, MaxDepth: limit.Depth(c.MaxDepth, gobguard.MaxDepth)}
 }
 
 // Marshal returns a message that holds v and the descriptions of its types.

@@ -35,6 +35,6 @@ type DuplicateKeyError = jsonwire.DuplicateKeyError
 var (
 	// ErrTooLarge is wrapped by the error for a value past [Config.MaxSize].
 	ErrTooLarge = limit.ErrTooLarge
-	// ErrTooDeep is wrapped by the error for a value past [Config.MaxDepth].
+	// ErrTooDeep is wrapped by the error for a value past a [Config.MaxDepth] of under 10,000.
 	ErrTooDeep = limit.ErrTooDeep
 )

@@ -4,6 +4,7 @@ import (
 	"github.com/mach/mach/internal/jsondec"
 	"github.com/mach/mach/internal/jsonenc"
 	"github.com/mach/mach/internal/jsonwire"
+	"github.com/mach/mach/internal/limit"
 	"github.com/mach/mach/internal/plan"
 )
 
@@ -37,7 +38,7 @@ type Config struct {
 	// MaxSize bounds the bytes of one value to decode. Zero means no bound.
 	MaxSize int
 	// MaxDepth bounds the nesting of a value to decode. Zero, or anything larger,
-	// means 10,000.
+	// means 10,000. Passing that gives a [SyntaxError], as in encoding/json.
 	MaxDepth int
 
 	// Funcs replaces the rules for some types.
@@ -75,16 +76,13 @@ func (c *Config) encoding() jsonenc.Options {
 }
 
 func (c *Config) decoding() jsondec.Options {
-	o := jsondec.Options{MaxDepth: jsonwire.MaxDepth, Flags: plan.FlagIf(c.Numbers == AsNumber, jsondec.NumbersAsText) |
+	o := jsondec.Options{MaxDepth: limit.Depth(c.MaxDepth, jsonwire.MaxDepth), Flags: plan.FlagIf(c.Numbers == AsNumber, jsondec.NumbersAsText) |
 		plan.FlagIf(c.Numbers == AsInt64, jsondec.NumbersAsInt64) |
 		plan.FlagIf(c.CaseSensitive, jsondec.CaseSensitive) |
 		plan.FlagIf(c.RejectUnknownFields, jsondec.RejectUnknown) |
 		plan.FlagIf(c.RejectDuplicateKeys, jsondec.RejectDuplicates) |
 		plan.FlagIf(c.ShareInput, jsondec.ShareInput) |
 		plan.FlagIf(c.SlabStructs, jsondec.SlabStructs)}
-	if c.MaxDepth > 0 {
-		o.MaxDepth = min(c.MaxDepth, o.MaxDepth)
-	}
 	if c.Funcs != nil {
 		o.Custom, o.Funcs = c.Funcs.decoded, c.Funcs.decoders
 	}

@@ -111,6 +111,11 @@ func (dec *Decoder) Buffered() io.Reader { return dec.stream.Buffered() }
 // InputOffset returns the offset in the stream of the end of the last value.
 func (dec *Decoder) InputOffset() int64 { return dec.stream.Offset() }
 
-// Unmarshaler is implemented by types that decode themselves: its method
-// UnmarshalKSPACK([]byte) error is given one whole item, with its header and any key.
-type Unmarshaler = pack.KSPackUnmarshaler
+// Unmarshaler is implemented by types that decode themselves.
+type Unmarshaler interface {
+	// UnmarshalKSPACK is given one whole item, with its header and any key.
+	UnmarshalKSPACK(item []byte) error
+}
+
+// The engine looks for this twin, since it cannot import this package.
+var _ pack.KSPackUnmarshaler = Unmarshaler(nil)

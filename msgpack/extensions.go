@@ -8,14 +8,23 @@ import (
 	"github.com/mach/mach/internal/pack"
 )
 
-// Marshaler is implemented by types that encode themselves: its method
-// MarshalMsgpack() ([]byte, error) returns exactly one value.
-type Marshaler = pack.MsgpackMarshaler
+// Marshaler is implemented by types that encode themselves.
+type Marshaler interface {
+	// MarshalMsgpack returns exactly one value.
+	MarshalMsgpack() ([]byte, error)
+}
 
-// Unmarshaler is implemented by types that decode themselves: its method
-// UnmarshalMsgpack([]byte) error is given exactly one value. A nil on the wire zeroes
-// the target without a call.
-type Unmarshaler = pack.MsgpackUnmarshaler
+// Unmarshaler is implemented by types that decode themselves.
+type Unmarshaler interface {
+	// UnmarshalMsgpack is given exactly one value. A nil on the wire zeroes the target without a call.
+	UnmarshalMsgpack(value []byte) error
+}
+
+// The engine looks for these twins, since it cannot import this package.
+var (
+	_ pack.MsgpackMarshaler   = Marshaler(nil)
+	_ pack.MsgpackUnmarshaler = Unmarshaler(nil)
+)
 
 // RawMessage is one encoded value, for decoding later or passing on. An empty one
 // stands for nil.
@@ -35,8 +44,8 @@ func (m *RawMessage) UnmarshalMsgpack(value []byte) error {
 	return nil
 }
 
-// RawExtension is an extension as it is on the wire: a Code and its Data. It is what
-// an any gets for a code that has no Go type.
+// RawExtension is an extension as it is on the wire: a Code (int8) and its Data ([]byte).
+// It is what an any gets for a code that has no Go type.
 type RawExtension = pack.RawExtension
 
 // Extension ties a Go type to an extension code.
