@@ -104,6 +104,8 @@ func (d *machine) stringLiteral(n *node, p unsafe.Pointer, declared *node, quote
 		if held := *(*[]byte)(p); jsondialect.BytesInPlace && held != nil {
 			room = held[:0]
 		}
+		// AppendDecode would make the same room, and clear it in one piece.
+		room = alloc.Grow(room, base64.RawStdEncoding.DecodedLen(len(bytes.TrimRight(text, "="))))
 		if decoded, err := base64.StdEncoding.AppendDecode(room, text); err != nil {
 			d.unfit("string", n, d.pos, err)
 		} else {
