@@ -105,7 +105,6 @@ func TestOtherVersionsOfAType(t *testing.T) {
 	}
 }
 
-// Two processes can give one id to different types.
 // reflect takes these fields for exported, and encoding/gob skips them.
 func TestFieldsWhoseNamesHaveNoCapital(t *testing.T) {
 	ints := reflect.TypeFor[[]int]()
@@ -117,6 +116,7 @@ func TestFieldsWhoseNamesHaveNoCapital(t *testing.T) {
 	}
 }
 
+// Two processes can give one id to different types.
 func TestSendersThatShareATypeID(t *testing.T) {
 	for range 2 {
 		for i := range 40 {

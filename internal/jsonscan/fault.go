@@ -3,7 +3,6 @@ package jsonscan
 import (
 	"encoding/json"
 	"errors"
-	"strings"
 
 	"github.com/mach/mach/internal/alloc"
 	"github.com/mach/mach/internal/jsonwire"
@@ -34,13 +33,17 @@ func opening(bracket byte, state jsonwire.State) string {
 	}[state]
 }
 
+func mayBeInNumber(c byte) bool {
+	return c-'0' <= 9 || c == '+' || c == '-' || c == '.' || c|0x20 == 'e'
+}
+
 // SyntaxError returns the error of encoding/json for the input, in which [Machine.Validate]
 // has stopped at an offset. That package is slow, so it is given only the text near the
 // fault, after the least that leads to the same state.
 func (m *Machine) SyntaxError(at int) error {
 	data := m.Data
 	cut := max(0, at-faultReach)
-	for cut > 0 && strings.IndexByte("0123456789+-.eE", data[cut-1]) >= 0 { // no opening ends within a number
+	for cut > 0 && mayBeInNumber(data[cut-1]) { // no opening ends within a number
 		cut--
 	}
 	if cut < shortLead {
