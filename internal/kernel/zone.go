@@ -66,15 +66,15 @@ type zoneSpan struct {
 	loc, local *time.Location
 }
 
-// boundsEvery says how seldom a miss in writing looks up a zone's bounds. That takes four
-// times as long as the offset, and is in vain where times have very many spans.
+// boundsEvery says how seldom a miss in writing looks up a zone's bounds. That takes three more
+// look-ups, and is in vain where times have very many spans.
 const boundsEvery = 8
 
 // LearnWritten remembers the zone of t for [FormatTime].
 func (z *Zones) LearnWritten(t time.Time) {
-	z.missed++
 	if s := z.fill(t); s != nil {
-		if s.key = uint64(uintptr(unsafe.Pointer(s.loc))); z.missed%boundsEvery == 1 {
+		s.key = uint64(uintptr(unsafe.Pointer(s.loc)))
+		if z.missed++; z.missed%boundsEvery == 1 {
 			z.widen(s, t)
 		}
 	}
