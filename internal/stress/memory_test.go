@@ -58,11 +58,18 @@ func TestRepeatedKeysLeaveASmallMap(t *testing.T) {
 		if err := d.Unmarshal(d.data, newLike(d.target)); err != nil { // compiles
 			t.Fatal(err)
 		}
-		got, before := newLike(d.target), testkit.SettledHeap()
-		err := d.Unmarshal(d.data, got)
-		if grown := testkit.SettledHeap() - before; err != nil || grown > int64(len(d.data))/10 {
-			t.Errorf("error %v; a map with one key holds %d bytes after an input of %d", err, grown, len(d.data))
+		growth := func() int64 {
+			got, before := newLike(d.target), testkit.SettledHeap()
+			defer runtime.KeepAlive(got)
+			if err := d.Unmarshal(d.data, got); err != nil {
+				t.Fatal(err)
+			}
+			return testkit.SettledHeap() - before
 		}
-		runtime.KeepAlive([]any{got, d})
+		// A large map would be there both times, unlike the runtime's own new threads.
+		if grown := min(growth(), growth()); grown > int64(len(d.data))/10 {
+			t.Errorf("a map with one key holds %d bytes after an input of %d", grown, len(d.data))
+		}
+		runtime.KeepAlive(d)
 	})
 }
