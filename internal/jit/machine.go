@@ -12,7 +12,7 @@ import (
 type Machine struct {
 	Regs [ir.NumRegs]uintptr // first: the trampoline knows the offset
 
-	// Scratch is for use within one kernel.
+	// Scratch is for one kernel or one value at a time. It lasts across an exit only if Go runs no other code on the machine.
 	Scratch [128]byte
 
 	probeSpill [probeWords]uintptr //nolint:unused // empty, except under the build tags machcover and machflicker

@@ -204,8 +204,7 @@ func literal(data []byte, i int) (int, Status) {
 // stops within an escape.
 func stringRest(data []byte, i int) (int, Status) {
 	for {
-		w := wordAt(data, i)
-		stops := flagStops(w) &^ w & highBits
+		stops := asciiStops(wordAt(data, i)) // plainEnd's loop, without the call that short strings would feel
 		if stops == 0 {
 			i += 8
 			continue
@@ -249,12 +248,15 @@ func flagStops(w uint64) uint64 {
 	return (w ^ 2*eachByte - 0x21*eachByte) | (w ^ '\\'*eachByte - eachByte)
 }
 
+// asciiStops has only the top bits from [flagStops], and none for a byte outside ASCII.
+func asciiStops(w uint64) uint64 { return flagStops(w) &^ w & highBits }
+
 // plainEnd returns the index of the next quote, backslash or control, or len(data).
 // With highBits for also, it stops at bytes outside ASCII too.
 func plainEnd(data []byte, i int, also uint64) int {
 	for ; ; i += 8 {
 		w := wordAt(data, i)
-		if stops := flagStops(w)&^w&highBits | w&also; stops != 0 {
+		if stops := asciiStops(w) | w&also; stops != 0 {
 			return i + bits.TrailingZeros64(stops)>>3
 		}
 	}
